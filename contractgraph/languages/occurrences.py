@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -78,6 +78,15 @@ class SourceText:
         spans = [span for span in self._spans if span.region is Region.STRING]
         sites = self._sites(span.start for span in spans)
         return [StringLiteral(at, self._raw[span.start : span.end]) for at, span in zip(sites, spans, strict=True)]
+
+    def pieces(self) -> Iterator[tuple[Region, str]]:
+        """Cut the whole file into code, strings and comments, in order. A string's quotes are code."""
+        position = 0
+        for start, end, region in self._spans:
+            yield Region.CODE, self._raw[position:start]
+            yield region, self._raw[start:end]
+            position = end
+        yield Region.CODE, self._raw[position:]
 
     @cached_property
     def text(self) -> str:
@@ -195,11 +204,18 @@ _HASH = _line(r"#(?<!\S#)(?![{\[])")
 _MARKUP = (_block("<!--", "-->"), _line(r"/(?<![^\s;]/)/(?=\s)"), _block(r"/(?<!\S/)\*(?=[\s*])", r"\*/"))
 _SYNTAXES = {
     "c": (*_SLASHES, _TRIPLE, _DOUBLE, _SINGLE),
+    "coffeescript": (
+        *(_block("###(?!#)", "###"), _line("#"), _TRIPLE, _block("'''", "'''", "string"), _REGEX),
+        *(_quoted('"', hole=f"#{_BRACES}"), _APOSTROPHE),
+    ),
     "csharp": (*_SLASHES, _TRIPLE, r'@\$?"(?P<string>(?:[^"]++|"")*+)"', _DOUBLE, _CHARACTER),
     "dashes": (_line("--"), _block(r"/\*", r"\*/"), _DOUBLE, _APOSTROPHE),
+    "dart": (*_SLASHES, _TRIPLE, _quoted('"', hole=rf"\${_BRACES}"), _quoted("'", hole=rf"\${_BRACES}")),
+    "erlang": (r"\$\\?.", _line("%"), _DOUBLE, _SINGLE),
     "go": (*_SLASHES, _DOUBLE, _CHARACTER, _block("`", "`", "string")),
     "hash": (_HASH, _TRIPLE, _DOUBLE, _APOSTROPHE),
     "javascript": (*_SLASHES, _REGEX, _DOUBLE, _APOSTROPHE, _TEMPLATE),
+    "lisp": (r"\\.", _line(";"), _quoted('"', multiline=True)),
     "markup": (
         *_MARKUP,
         *(_block(r"\{#[\s-]", r"#\}"), _block(r"\{\{!", r"\}\}"), _block(r"\{\{--", r"--\}\}")),
@@ -220,12 +236,16 @@ _SYNTAXES = {
     "unknown": (*_MARKUP, _line(r"#(?<!\S#)(?=\s)"), _DOUBLE, _APOSTROPHE),
 }
 _SUFFIXES = {
-    "c": "c h cc cpp cxx hpp m mm java kt kts scala groovy gradle swift dart cls trigger proto prisma zig",
+    "c": "c h cc cpp cxx hpp m mm java kt kts scala groovy gradle swift cls trigger proto prisma zig",
+    "coffeescript": "coffee cjsx",
     "csharp": "cs",
-    "dashes": "sql lua hs elm",
+    "dart": "dart",
+    "dashes": "sql lua hs elm purs",
+    "erlang": "erl hrl",
     "go": "go",
     "hash": "ex exs cr pl pm r jl nim yml yaml toml tf graphql gql properties conf env ps1",
     "javascript": "js jsx mjs cjs ts tsx mts cts",
+    "lisp": "clj cljs cljc",
     "markup": "html htm xml vue svelte astro razor cshtml erb ejs jsp hbs mustache twig j2 jinja jinja2 njk liquid",
     "php": "php",
     "python": "py pyi",

@@ -6,7 +6,7 @@ import gc
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -17,7 +17,15 @@ from contractgraph.languages.language import Language, Layout
 from contractgraph.model.errors import UnreadableFileError
 from contractgraph.model.modules import FileKind, FileTree, Module, ModuleIndex, folders_above
 from contractgraph.semantics.lowered_files import SYNTAX_ERROR, LoweredFiles
-from contractgraph.semantics.read_sets import ReadSet, filter_key, folder_key, listing_key, manifest_key, word_key
+from contractgraph.semantics.read_sets import (
+    ReadSet,
+    contents_key,
+    filter_key,
+    folder_key,
+    listing_key,
+    manifest_key,
+    word_key,
+)
 from contractgraph.semantics.scopes import SourceFile
 from contractgraph.semantics.words import FileFilter, FileGroups, Words, lines_with, pattern_for, words_in
 
@@ -128,6 +136,14 @@ class Project:
         own = self.module_of(origin).path
         self.trace.keys.add(listing_key(own))
         return [path for (module, _), paths in self.sources.items() if module == own for path in paths]
+
+    def texts_beside(self, origin: str, suffixes: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:
+        """The path and content of the own files in `origin`'s module that have a suffix, whatever their language."""
+        own = self.module_of(origin).path
+        self.trace.keys.add(contents_key(own))
+        for path in self.tree.paths:
+            if path.endswith(suffixes) and self.module_of(path).path == own and self.tree.kind(path) is FileKind.OWN:
+                yield path, self.tree.read(path) or b""
 
     def reaching(self, origin: str) -> Sequence[str]:
         """The source that could call into `origin`: its own module's, then that of the modules that use it."""

@@ -7,10 +7,11 @@ every service are at hand.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
-from attrs import frozen
+from attrs import evolve, frozen
 
+from contractgraph.dialects.http.resource_chains import PICKERS, ChainedCall, has_resources, request_of
 from contractgraph.languages.catalog import language_names
 from contractgraph.model.addresses.http import show_path
 from contractgraph.model.facts.http import METHODS, PathText, PathUse
@@ -19,25 +20,20 @@ from contractgraph.model.text import EMPTY, Text, join_paths
 from contractgraph.model.vocabulary import ContractType, Origin
 from contractgraph.semantics.view import HOLE, Call, CallForm, CodeView, Function, TextUse, Trait, Value, text_uses
 from contractgraph.support.routes.lookalikes import (
+    PREFIXING_NAMES,
     is_client,
     is_sending,
     is_showing,
     is_store,
     looks_like_path,
     method_in,
+    names_path,
 )
 from contractgraph.support.routes.paths import route_forms
 from contractgraph.support.words import words
 
 _MAX_TEXTS = 6
-_RESOURCE_PICKERS = ("type", "resource", "service", "all", "one", "endpoint", "collection")
-_RESOURCE_ACTIONS = {
-    **dict.fromkeys(("get", "find", "list", "getList", "fetch"), "GET"),
-    **dict.fromkeys(("create", "post"), "POST"),
-    **dict.fromkeys(("update", "put"), "PUT"),
-    **dict.fromkeys(("delete", "remove", "destroy"), "DELETE"),
-    "patch": "PATCH",
-}
+_LONGEST_CHAIN = 6
 _RELATIVE = r"""[fr$]?["'`](?!(?:application|text|image|multipart)/)[a-z][\w-]*/[A-Za-z{$%#"']"""
 _SIGNS = tuple(
     re.compile(pattern)
@@ -49,10 +45,12 @@ _SIGNS = tuple(
         rf"\((?<!require\()(?<!import\()\s*{_RELATIVE}",
         rf"= {_RELATIVE}",
         rf", {_RELATIVE}",
+        rf"=> {_RELATIVE}",
+        rf"return {_RELATIVE}",
         rf"url:? {_RELATIVE}",
         r"""http://(?<=["'`]http://)(?!www\.|schemas?\.|json-schema)""",
-        rf"""\.(?:(?<=[aA]pi\.)|(?<=[cC]lient\.))(?:{"|".join(_RESOURCE_PICKERS)})\(\s*["'`]""",
-        r"""\.(?:(?<=[aA]pi\.)|(?<=[cC]lient\.)|(?<=[hH]ttp\.))(?:get|post|put|patch|delete)(?:<[^(]*>)?\(\s*["'`]""",
+        rf"""\.(?:(?<=[aA]pi\.)|(?<=[cC]lient\.)|(?<=ngular\.))(?:{"|".join(PICKERS)})\(\s*["'`]""",
+        r"""\.(?:(?<=[aA]pi\.)|(?<=[cC]lient\.)|(?<=[hH]ttp\.))(?:get|post|put|patch|delete)(?:<[^(]*>)?\(\s*(?:f?["'`]|this\.|self\.|[A-Z])""",
     )
 )
 """A file that fits none of these is not parsed. Each starts with a literal character, which makes it quick to find."""
@@ -63,11 +61,9 @@ _UNTELLING_FOLDER = re.compile(r"/(?:v\d+|client|api)(?=[./])")
 _BELOW_API = re.compile(r"/(?:api|v\d+)/")
 _ADDRESS_NAME = re.compile(r"(?i)ur[il]|host|endpoint|address|base")
 _BASE_KEYWORD = re.compile(r"(?i)base_?ur[il]")
-_PATH_NAME = re.compile(r"(?i)ur[il]s?$|path$|endpoint$|route$|resource$")
 _METHOD_KEYS = ("method", "type", "verb", "httpMethod", "http_method", "Method")
 _HANDLER_KEYS = ("handler", "Handler", "HandlerFunc", "controller")
 _ROUTING_WORDS = frozenset({"route", "handle", "handler", "mapping", "endpoint", "register"})
-_PREFIXING = frozenset({"route", "prefix", "namespace", "group", "scope", "path", "resource", "controller", "mount"})
 
 
 @frozen
@@ -75,7 +71,7 @@ class PathTexts:
     name: str = "path-texts"
     contract_type: str = ContractType.HTTP
     origin: Origin = Origin.INFERRED
-    requires: tuple[str, ...] = ("/", "api.", "Api.", "lient.")
+    requires: tuple[str, ...] = ("/", "api.", "Api.", "lient.", "ttp.", "ngular.")
     filenames: tuple[str, ...] = ()
     calls: tuple[str, ...] = ()
 
@@ -93,18 +89,29 @@ class PathTexts:
         # A base and the rest of a path are two strings that lead to one text. The later one names the operation.
         found: dict[object, tuple[PathText, Call | None]] = {}
         for use in sorted(text_uses(view, _may_be_path, _is_end, _is_shown), key=lambda use: use.literal):
+            if use.call is None and use.given_to and is_sending(use.given_to.spelling):
+                use = evolve(use, call=use.given_to)
             for fact in _facts(use):
                 found[fact.url.parts, use.call.identity if use.call else fact.site] = fact, use.call
         for fact, call in found.values():
             yield from view.credited(fact, call) if call and fact.use.is_sent else (fact,)
-        for call in view.calls(*_VERBS):
-            yield from _one_word_path(call, view)
-            yield from _route_without_path(call)
-        for call in view.calls(*_RESOURCE_PICKERS):
+        taken = {call.identity for _, call in found.values() if call}
+        senders = {call.spelling for fact, call in found.values() if call and _is_sender(fact, call)}
+        for call in view.calls(*_VERBS, *sorted(spelling.rpartition(".")[2] for spelling in senders)):
+            if call.identity not in taken:
+                yield from _short_path(call, view, senders)
+            if call.name in _VERBS:
+                yield from _route_without_path(call)
+        for call in view.calls(*PICKERS):
             yield from _resource_path(call, view)
 
 
 _VERBS = tuple(method.lower() for method in METHODS[:5])
+
+
+def _is_sender(fact: PathText, call: Call) -> bool:
+    """A `get` that is given one path may be a map's, and its other keys are no paths."""
+    return fact.use.is_sent and call.form is CallForm.CALL and is_sending(call.spelling)
 
 
 def _may_be_path(outline: str) -> bool:
@@ -175,25 +182,37 @@ def _route_forms(path: Text) -> list[Text]:
 
 def _resource_path(call: Call, view: CodeView) -> Iterator[PathText]:
     """`api.resource("users").get(id)`. The name of a resource is its path, as REST has it."""
-    name = call.argument(0).literal if is_client(call.receiver_name) else None
-    action = next(iter(call.following()), None)
-    if not name or not _WORD.match(name) or action is None or action.name not in _RESOURCE_ACTIONS:
+    if not has_resources(call.receiver_name) or any(map(_is_of_a_store, call.receiver.paths[:1])):
         return
-    method, given = _RESOURCE_ACTIONS[action.name], action.argument(0)
-    is_id = given and not given.is_record and method != "POST"
-    member = call.argument(1) or (given if is_id else call.nothing)
-    url = join_paths(name, member.text() if member else EMPTY)
-    callee = f"{call.receiver_name}.{call.name}"
-    yield from view.credited(PathText(site=call.site, url=url, method=method, use=PathUse.SENT, callee=callee), call)
-
-
-def _one_word_path(call: Call, view: CodeView) -> Iterator[PathText]:
-    """`api.get("users")`. Only the names of the receiver and the method say that the word is a path."""
-    word = call.argument(0).literal if is_client(call.receiver_name) else None
-    if word and _WORD.fullmatch(word) and "/" not in word:
-        method, callee = call.name.upper(), _callee(call)
-        fact = PathText(site=call.site, url=Text.of(word), method=method, use=PathUse.SENT, callee=callee)
+    chain = []
+    for step in (call, *call.following()[:_LONGEST_CHAIN]):
+        texts = [None if value.is_record or value.function else value.text() for value in step.arguments[:2]]
+        chain.append(ChainedCall(step.name, texts))
+    if found := request_of(chain):
+        fact = PathText(site=call.site, url=found[1], method=found[0], use=PathUse.SENT, callee=call.receiver_name)
         yield from view.credited(fact, call)
+
+
+def _short_path(call: Call, view: CodeView, senders: Container[str]) -> Iterator[PathText]:
+    """`api.get("users")` and `api.get(`${this.resource}/${id}`)`, where no one string has the looks of a path.
+
+    Only the callee says that it is one: by its name, or by being one of the `senders`, which are given other paths.
+    """
+    is_named = call.name in _VERBS and is_client(call.receiver_name)
+    if (
+        not call.count
+        or not (is_named or call.spelling in senders)
+        or any(map(_is_of_a_store, call.receiver.paths[:1]))
+    ):
+        return
+    is_after_method = call.count > 1 and bool(methods_named(call.argument(0)))
+    value = call.argument(int(is_after_method))
+    for text in value.texts()[:_MAX_TEXTS] if value.is_text else ():
+        outline = text.with_defaults().render(HOLE)
+        if _WORD.fullmatch(outline) or looks_like_path(outline):
+            method = _method(TextUse(call.site, call.site, value, call))
+            fact = PathText(site=call.site, url=text, method=method, use=PathUse.SENT, callee=_callee(call))
+            yield from view.credited(fact, call)
 
 
 def _route_without_path(call: Call) -> Iterator[PathText]:
@@ -210,7 +229,7 @@ def _kind(use: TextUse, method: str) -> PathUse:
     if method and _is_row_of_routes(use):
         return PathUse.DECLARED
     if call is None:
-        return PathUse.SENT if method and _PATH_NAME.search(use.name) else PathUse.HELD
+        return PathUse.SENT if method and names_path(use.name) else PathUse.HELD
     if call.form is CallForm.ELEMENT:
         return PathUse.PASSED
     if call.form is CallForm.DECORATOR:
@@ -231,7 +250,7 @@ def _kind(use: TextUse, method: str) -> PathUse:
     if method or is_sending(call.spelling):
         return PathUse.SENT
     # In `save({"items": url})` the path is a field of some data, and not what the call is about.
-    return PathUse.HELD if use.record and not _PATH_NAME.search(use.name) else PathUse.PASSED
+    return PathUse.HELD if use.record and not names_path(use.name) else PathUse.PASSED
 
 
 def _is_row_of_routes(use: TextUse) -> bool:
@@ -270,11 +289,11 @@ def _prefix(call: Call) -> Text:
     else:
         around = []
         for inner in [*call.enclosing(), call]:
-            around += [other for other in inner.siblings(*_PREFIXING) if other.site < inner.site and other.count == 1][
-                -1:
-            ]
+            around += [
+                other for other in inner.siblings(*PREFIXING_NAMES) if other.site < inner.site and other.count == 1
+            ][-1:]
             around += [inner] if inner is not call else []
-    paths = (other.argument(0).literal or "" for other in around if not _PREFIXING.isdisjoint(words(other.name)))
+    paths = (other.argument(0).literal or "" for other in around if not PREFIXING_NAMES.isdisjoint(words(other.name)))
     return join_paths(*(path for path in paths if "/" in path))
 
 
@@ -293,7 +312,7 @@ def _method(use: TextUse) -> str:
     if call is None:
         return ""
     # `path("/a").post()`, `post().uri("/a")` and `post { url("/a") }`.
-    is_setter = _PATH_NAME.search(call.name) or call.name in ("target", "at")
+    is_setter = names_path(call.name) or call.name in ("target", "at")
     around = [other.name for other in call.following()]
     around += [call.receiver_name, *(other.name for other in call.enclosing()[-1:])] if is_setter else []
     return next((name.upper() for name in around if name.upper() in METHODS), "")
@@ -308,7 +327,7 @@ def methods_named(value: Value) -> list[str]:
 
 def _callee(call: Call) -> str:
     """What takes the text. A client's `get` and `post` have one name, so that they are judged together."""
-    if _PATH_NAME.search(call.name) and (outer := call.enclosing()) and method_in(outer[-1].name):
+    if names_path(call.name) and (outer := call.enclosing()) and method_in(outer[-1].name):
         call = outer[-1]
     is_verb = method_in(call.spelling) is not None
     if function := call.callee.function:

@@ -1,63 +1,95 @@
 """Collects the texts that look like paths in files that no front end reads: scripts, templates and other languages.
 
-There is no evaluator here, so only the string itself and the code on its line say what it is.
+There is no evaluator here, so only the string itself and the names around it say what it is.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
-from contractgraph.languages.occurrences import SourceText, StringLiteral
+from contractgraph.dialects.http.written_paths import WrittenPaths, outline_of, text_of
+from contractgraph.languages.occurrences import SourceText
+from contractgraph.languages.skim import Skim, Span, parts_of
 from contractgraph.model.facts.http import METHODS, PathText, PathUse
 from contractgraph.model.text import Text
 from contractgraph.model.vocabulary import ContractType, Origin
 from contractgraph.semantics.dialect import FunctionDialect
 from contractgraph.semantics.view import HOLE, CodeView
-from contractgraph.support.routes.lookalikes import is_sending, is_showing, looks_like_path, method_in
+from contractgraph.support.routes.lookalikes import looks_like_path
 
-_SCRIPTS = ("sh", "bash", "ps1")
-_OTHERS = (
+_SCRIPTS = ("sh", "bash", "zsh", "ps1")
+_TEMPLATES = (
     *("html", "htm", "erb", "ejs", "hbs", "twig", "j2", "jinja", "jinja2", "njk", "jsp", "cshtml", "tmpl", "gohtml"),
-    *("dart", "swift", "scala", "groovy", "ex", "lua", "pl", "pm", "coffee", "cjsx", "clj", "cljs", "elm", "cpp", "m"),
+    *("templ", "liquid", "mustache", "ftl", "eex", "heex"),
+)
+UNPARSED_CODE = (
+    *("dart", "swift", "scala", "groovy", "ex", "lua", "pl", "pm", "coffee", "cjsx", "clj", "cljs", "cljc", "elm"),
+    *("c", "cc", "cpp", "m", "mm", "erl", "hs", "purs", "ml", "res", "fs", "vb", "cr", "nim", "jl", "r", "R", "gleam"),
 )
 _SETTINGS = ("conf", "cfg", "inc", "ini", "vcl")
-_INTERPOLATION = re.compile(
-    r"\{\{\s*(?P<templated>.*?)\}\}|<%.*?%>|[$#]\{(?P<braced>[^{}]*)\}|\\\([^()]*\)|\$\([^()]*\)|\$(?P<bare>\w+)"
+_MAY_BE_PATH = re.compile(
+    r"""["'`][^\s"'`]*?(?<!<)/[\w$#{\\"']|(?:[aA]pi|[cC]lient|[hH]ttp|ngular)\.\w+[ (]+["']"""
+    r'''|(?:absolute|relative|crossOrigin \S+|url) \[ ?"'''
 )
-_TAKER = re.compile(
-    r"""(?P<name>[\w.$-]+)(?:<[^()]*>)?\s*[(=:]\s*(?:(?:url|path)\s*[:=]\s*)?(?:[\w.]+\s*\+\s*)?["'`]$"""
-)
-_ADDED = re.compile(r"""["'`]\s*(?:\+|\.\.|<>)""")
+_WORD = re.compile(r"[a-z][\w-]+")
+_ASSIGNMENT = re.compile(r"""^\s*(?:export |readonly |local )?(\w+)=["']?([^\s"'`(]+)["']?\s*$""", re.MULTILINE)
+_WRAPPED = re.compile(rf"""([\w-]+)\s+["']?({"|".join(METHODS)})["']?\s+["']?$""")
 _COMMAND = re.compile(r"\b(?:curl|wget|Invoke-(?:RestMethod|WebRequest))\b")
 _METHOD_OPTION = re.compile(rf"""(?:-X|--request|--method|-Method)[\s=]*["']?({"|".join(METHODS)})\b""", re.IGNORECASE)
 _BODY_OPTION = re.compile(r"\s(?:-d|-F|--data[\w-]*|--form|--json|--post-data)\b")
 _LINES_OF_A_COMMAND = 8
+_LONGEST_COMMAND = 200
 
 
 def _read(view: CodeView) -> Iterator[PathText]:
     suffix = view.path.rpartition(".")[2]
-    read = _in_script if suffix in _SCRIPTS else _in_settings if suffix in _SETTINGS else _in_code
     source = SourceText(view.path, view.source)
-    for literal in source.strings():
-        if "/" in literal.text and looks_like_path(_INTERPOLATION.sub(HOLE, literal.text)):
-            yield from read(literal, source)
+    if suffix in _SCRIPTS:
+        yield from _in_script(source)
+    elif suffix in _SETTINGS:
+        yield from _in_settings(source)
+    elif _MAY_BE_PATH.search(view.source):
+        yield from paths_in_code(source)
 
 
-def _in_settings(literal: StringLiteral, source: SourceText) -> Iterator[PathText]:
+def _in_settings(source: SourceText) -> Iterator[PathText]:
     """The settings of a third party's program, such as a mail server, may give it a URL to ask."""
-    if literal.text.startswith("http://"):
-        yield PathText(site=literal.site, url=_text(literal.text, from_environment=True), use=PathUse.PASSED)
+    for literal in source.strings():
+        parts = parts_of(literal.text)
+        if literal.text.startswith("http://") and looks_like_path(outline_of(parts)):
+            yield PathText(site=literal.site, url=text_of(parts, from_environment=True), use=PathUse.PASSED)
 
 
-def _in_script(literal: StringLiteral, source: SourceText) -> Iterator[PathText]:
+def _in_script(source: SourceText) -> Iterator[PathText]:
     """Most paths in a script are files. Only a URL, or a word of a command that makes a request, is kept."""
-    command = _command_at(literal.site.line, source)
-    url = _text(literal.text, from_environment=True)
-    if tool := _COMMAND.search(command):
-        stated = _METHOD_OPTION.search(command)
-        method = stated[1].upper() if stated else "POST" if _BODY_OPTION.search(command) else "GET"
-        yield PathText(site=literal.site, url=url, use=PathUse.REQUESTED, method=method, callee=tool[0])
-    elif "://" in literal.text or re.match(r"\$\{?\w*(?:URL|HOST|ENDPOINT|API)", literal.text, re.IGNORECASE):
-        yield PathText(site=literal.site, url=url, use=PathUse.HELD)
+    bases = _bases(source)
+    for literal in source.strings():
+        parts = parts_of(literal.text)
+        if not looks_like_path(outline_of(parts)):
+            continue
+        command = _command_at(literal.site.line, source)
+        url = text_of(parts, from_environment=True).fill(lambda hole: bases.get(hole.name))
+        if tool := _COMMAND.search(command):
+            stated = _METHOD_OPTION.search(command)
+            method = stated[1].upper() if stated else "POST" if _BODY_OPTION.search(command) else "GET"
+            yield PathText(site=literal.site, url=url, use=PathUse.REQUESTED, method=method, callee=tool[0])
+        elif wrapped := _WRAPPED.search(command.partition(literal.text)[0][-_LONGEST_COMMAND:]):
+            # `http POST $HALL/zones`, or a function of the script's own around curl.
+            yield PathText(site=literal.site, url=url, use=PathUse.SENT, method=wrapped[2], callee=wrapped[1])
+        elif "://" in literal.text or re.match(r"\$\{?\w*(?:URL|HOST|ENDPOINT|API)", literal.text, re.IGNORECASE):
+            yield PathText(site=literal.site, url=url, use=PathUse.HELD)
+
+
+def _bases(source: SourceText) -> dict[str, Text]:
+    """The variables that a script sets once, to an address with a path."""
+    assignments = _ASSIGNMENT.findall(source.text)
+    times = Counter(name for name, _ in assignments)
+    found = {}
+    for name, value in assignments:
+        outline = outline_of(parts_of(value))
+        if times[name] == 1 and outline.startswith(("http", HOLE)) and looks_like_path(outline):
+            found[name] = text_of(parts_of(value), from_environment=True)
+    return found
 
 
 def _command_at(line: int, source: SourceText) -> str:
@@ -70,35 +102,19 @@ def _command_at(line: int, source: SourceText) -> str:
     return source.lines(first, last - first + 1)
 
 
-def _in_code(literal: StringLiteral, source: SourceText) -> Iterator[PathText]:
-    before, _, after = source.lines(literal.site.line).partition(literal.text)
-    taker = _TAKER.search(before[-200:])
-    callee = taker["name"].replace("-", ".") if taker else ""
-    if is_showing(callee) or before.lstrip().startswith(("import", "export", "part")):
-        return
-    url = _text(literal.text, from_environment=literal.text.startswith("http://"))
-    if _ADDED.match(after):
-        url += Text.unknown("a value is added to the text")
-    method = method_in(callee) or ""
-    if method or is_sending(callee):
-        holder = callee.rpartition(".")[0] if method else callee
-        yield PathText(site=literal.site, url=url, use=PathUse.SENT, method=method, callee=holder)
-    elif literal.text.startswith("http://"):
-        yield PathText(site=literal.site, url=url, use=PathUse.PASSED, callee=callee)
-    elif literal.text.startswith(("/", "$", "{", "\\", "#", "<")):
-        yield PathText(site=literal.site, url=url, use=PathUse.HELD)
-
-
-def _text(written: str, *, from_environment: bool) -> Text:
-    pieces: list[str | Text] = []
-    position = 0
-    for found in _INTERPOLATION.finditer(written):
-        name = re.split(r"[^\w.]", found["braced"] or found["bare"] or found["templated"] or "")[0]
-        is_setting = from_environment and name.isupper()
-        hole = Text.env(name) if is_setting else Text.unknown("the value is computed at run time", name)
-        pieces += (written[position : found.start()], hole)
-        position = found.end()
-    return Text.of(*pieces, written[position:])
+def paths_in_code(source: SourceText) -> Iterator[PathText]:
+    skim = Skim(source)
+    paths = WrittenPaths(source.path, skim)
+    # A base and the rest of a path are two strings that lead to one text. The later one names the operation.
+    found: dict[object, PathText] = {}
+    for at in skim.strings():
+        text = skim.tokens[at].text
+        is_word = _WORD.fullmatch(text) is not None
+        if (is_word or "/" in text) and skim.tokens[at - 1].text not in ("import", "export", "from", "part"):
+            for use in skim.uses(Span(at, at)):
+                for fact in paths.one_word(use, at) if is_word and use.parts == (text,) else paths.facts(use, at):
+                    found[use.span, fact.url.parts, fact.method] = fact
+    yield from found.values()
 
 
 PLUGINS = (
@@ -106,7 +122,7 @@ PLUGINS = (
         name="script-paths",
         contract_type=ContractType.HTTP,
         origin=Origin.INFERRED,
-        filenames=tuple(f"*.{suffix}" for suffix in (*_SCRIPTS, *_SETTINGS, *_OTHERS)),
+        filenames=tuple(f"*.{suffix}" for suffix in (*_SCRIPTS, *_SETTINGS, *_TEMPLATES, *UNPARSED_CODE)),
         read=_read,
     ),
 )

@@ -126,6 +126,8 @@ class PathUse(StrEnum):
     """It goes to a call whose name says nothing."""
     HELD = "held"
     """No call is seen to take it."""
+    LOOKED_UP = "looked_up"
+    """Its key in a table of URLs goes to a call, which may add to the path."""
     DECLARED = "declared"
     """It comes with a handler, as a route does."""
 

@@ -58,6 +58,8 @@ class TextUse:
     """It came through a name that is declared outside of the function which uses it."""
     first_name: str = ""
     """The keyword, key or variable under which the string is written."""
+    given_to: Call | None = None
+    """If a lambda returns it, the call that takes the lambda: `loader((id) => `zones/${id}`)`."""
 
     @property
     def is_imported(self) -> bool:
@@ -216,7 +218,9 @@ class _Flow:
         home = self.first.point.scope
         is_constant = slot is not self.first and (home not in slot.point.scope.outwards() or not home.is_function)
         site = call.site if call else Site(slot.point.scope.file.path, slot.line)
-        return TextUse(self.literal, site, value, call, name, record, is_constant, self.first.name)
+        host = slot.point.scope.host if slot.is_result else None
+        given_to = call_at(host, self.context) if host else None
+        return TextUse(self.literal, site, value, call, name, record, is_constant, self.first.name, given_to)
 
     def _carries(self, call: Call, onward: list[_Slot]) -> bool:
         return bool(self._holding(call.result)) or (onward[0].is_receiver and self._ends_in_text(call))

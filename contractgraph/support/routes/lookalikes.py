@@ -20,6 +20,11 @@ _NO_PATH = re.compile(
     # Dates, time zones, and packages that are named by a host.
     r"|^(?i:[ymd]+/[ymd]+)\b|^[A-Z]\w+/[A-Z]\w+$|^[\w-]+\.(?:com|org|io|net|dev)/"
 )
+_PATH_NAME = re.compile(r"(?i)ur[il]s?$|path$|endpoint$|route$|resource$")
+PREFIXING_NAMES = frozenset(
+    {"route", "prefix", "namespace", "group", "scope", "path", "resource", "controller", "mount", "context"}
+)
+"""Calls that put a path before the routes inside them."""
 _PLAIN_WORDS = frozenset(
     "api http https rest client do make send try exec execute safe auth authed authenticated signed internal remote "  # noqa: SIM905
     "request req call json data raw body form file files blob stream text string bytes binary buffer multipart "
@@ -29,18 +34,32 @@ _PLAIN_WORDS = frozenset(
 """Words that may stand beside a method in a client's function: `doGetJson`, but not `getUser`."""
 _SENDING_WORDS = frozenset(
     {"request", "req", "fetch", "fetcher", "ajax", "xhr", "http", "api", "call", "invoke", "exchange", "ping", "swr"}
-    | {"upload", "download", "curl", "wget", "rpc", "rest", "proxy"}
+    | {"upload", "download", "curl", "wget", "rpc", "rest", "proxy", "loader", "httpc", "hackney"}
 )
 _AFTERWARDS_WORDS = frozenset({"handle", "parse", "validate", "check"})
 """As in `handleApiResponse`, which is given what a request returned."""
-_CLIENT_WORDS = frozenset({"api", "client", "http", "rest", "ajax", "fetcher", "conn", "connection", "backend"})
+_CLIENT_WORDS = frozenset(
+    {"api", "client", "http", "rest", "ajax", "fetcher", "conn", "connection", "backend", "dio", "ua", "httpc"}
+)
 _STORE_WORDS = frozenset(
     {"redis", "predis", "ioredis", "etcd", "zk", "zookeeper", "curator", "consul", "cache", "memcached", "s3", "vault"}
     | {"map", "dict", "collections", "storage", "query", "test", "mock", "msw"}
 )
 _SHOWING_WORDS = frozenset(
     # Navigation, and links in a page.
-    {"navigate", "navigation", "redirect", "redirects", "goto", "href", "link", "history", "location", "transition"}
+    {
+        "nav",
+        "navigate",
+        "navigation",
+        "redirect",
+        "redirects",
+        "goto",
+        "href",
+        "link",
+        "history",
+        "location",
+        "transition",
+    }
     | {"visit", "render", "template", "view", "revalidate", "breadcrumb", "breadcrumbs", "src", "icon", "cookie"}
     # Logs, tests of a text, and files.
     | {"log", "logger", "console", "print", "println", "printf", "debug", "warn", "error", "errorf", "exception"}
@@ -62,6 +81,11 @@ def looks_like_path(outline: str) -> bool:
         return False
     path = re.sub(r"^https?://[^/]*", "", re.split("[?#&]", outline)[0])
     return "/" in path and bool(re.search("[A-Za-z]{2}", _PLACEHOLDER.sub("", path))) and not _NO_PATH.search(path)
+
+
+def names_path(name: str) -> bool:
+    """Whether a key or a setter is named for an address, as `url` and `apiPath` are."""
+    return _PATH_NAME.search(name) is not None
 
 
 def method_in(callee: str) -> str | None:

@@ -20,7 +20,10 @@ from contractgraph.services.locate import Location, locate, with_parameter_defau
 from contractgraph.support.routes.urls import is_absolute
 
 # Only a page has an origin of its own. Elsewhere, a relative URL has a base that was not found.
-_NEVER_IN_A_PAGE = suffixes_of("python", "java", "kotlin", "go", "csharp", "ruby", "php", "rust")
+_NEVER_IN_A_PAGE = suffixes_of(
+    *("python", "java", "kotlin", "go", "csharp", "ruby", "php", "rust"),
+    *("erlang", "elixir", "groovy", "haskell", "lua", "perl", "scala", "swift"),
+)
 
 
 @define

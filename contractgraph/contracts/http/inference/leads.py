@@ -13,6 +13,7 @@ from contractgraph.model.addresses.http import HttpCall, HttpRoute, Reach
 from contractgraph.model.contracts import Contract
 from contractgraph.model.diagnostics import Lead
 from contractgraph.model.facts.base import Fact
+from contractgraph.model.facts.http import PathUse
 from contractgraph.model.vocabulary import ContractType, Role
 from contractgraph.services import ServiceDirectory
 
@@ -76,7 +77,7 @@ def _fits(one: PossibleCall, tails: RouteTails, learned: set[tuple[str, str]]) -
     """The routes that a text may well mean, best first."""
     if not is_telling(one.call.path):
         return []
-    is_sent, destination = one.text.use.is_sent, one.call.destination
+    is_sent, destination = one.text.use.is_sent or one.text.use is PathUse.LOOKED_UP, one.call.destination
 
     def is_plausible(target: Target, fit: PathFit) -> bool:
         if destination.reach is Reach.PLACED and target.service != destination.service:

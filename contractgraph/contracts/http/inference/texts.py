@@ -1,10 +1,10 @@
 """The path-like texts that no dialect has accounted for, and the calls that they would be."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from contractgraph.contracts.http.build.calls import calls_of
 from contractgraph.model.addresses.http import HttpCall, Reach
@@ -50,7 +50,32 @@ def open_texts(facts: Sequence[Fact]) -> list[PathText]:
             return False  # It may be on its way to the known request.
         return read.isdisjoint(sites)
 
-    return [fact for fact in facts if isinstance(fact, PathText) and is_open(fact)]
+    texts = [fact for fact in facts if isinstance(fact, PathText)]
+    return _with_senders([text for text in _without_table_halves(texts) if is_open(text)])
+
+
+def _without_table_halves(texts: Sequence[PathText]) -> list[PathText]:
+    """Where an entry of a table is seen to be used, drop the entry by itself, and the use without the entry."""
+    used = {text.entry for text in texts}
+    completed = {(text.site, text.callee) for text in texts if text.entry}
+    return [
+        text
+        for text in texts
+        if text.entry or not ((text.use is PathUse.HELD and text.site in used) or (text.site, text.callee) in completed)
+    ]
+
+
+def _with_senders(texts: Sequence[PathText]) -> list[PathText]:
+    """A function that is given some paths with a method also sends those that come with none."""
+    stated = Counter(
+        (text.site.file, text.callee) for text in texts if text.use.is_sent and text.method and text.callee
+    )
+    return [
+        evolve(text, use=PathUse.SENT)
+        if text.use is PathUse.PASSED and stated[text.site.file, text.callee] > 1
+        else text
+        for text in texts
+    ]
 
 
 def _accounts_for(fact: Fact, text: PathText) -> bool:

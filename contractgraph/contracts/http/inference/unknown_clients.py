@@ -18,12 +18,15 @@ from contractgraph.contracts.http.inference.evidence import (
 from contractgraph.contracts.http.inference.fits import Target
 from contractgraph.contracts.http.inference.leads import is_lead
 from contractgraph.contracts.http.inference.texts import PossibleCall
+from contractgraph.contracts.http.match.unplaced import is_generic
 from contractgraph.model.addresses.http import Reach
 from contractgraph.model.contracts import Contract
 from contractgraph.model.facts.http import ANY_METHOD, PathUse
 from contractgraph.services.hosts import is_public
+from contractgraph.services.names import subject_of
 from contractgraph.support.endpoints import is_local
 
+_SEVERAL = 3
 _NO_FIT = "it looks like a request, but the paths of its client fit no scanned service"
 
 
@@ -33,7 +36,13 @@ class UnknownClients:
 
     def inferred(self, possible: Sequence[PossibleCall]) -> Iterator[Contract]:
         """The consumers among the texts."""
+        sent_from = {one.text.entry.file for one in possible if one.text.entry and one.text.use.is_sent}
         for group in grouped(possible, _unknown_client):
+            if group[0].text.use is PathUse.LOOKED_UP:
+                # The path may not be whole, so it makes no link. A table that nothing sends from may be one of pages.
+                of_api = [one for one in group if one.text.entry and one.text.entry.file in sent_from]
+                yield from self._on_their_own(of_api, group)
+                continue
             found = self._as_client(group)
             if not found:
                 parts = grouped(group, lambda one: one.contract.site.file)
@@ -47,7 +56,7 @@ class UnknownClients:
                     yield with_step(one.contract, note)
                 else:
                     rest.append(one)
-            yield from self._on_their_own(rest)
+            yield from self._on_their_own(rest, group)
 
     def _as_client(self, group: Sequence[PossibleCall]) -> list[Contract]:
         use, contracts = group[0].text.use, [one.contract for one in group]
@@ -92,13 +101,25 @@ class UnknownClients:
         route = self.evidence.route_for(one.contract)
         return route is not None and route.service != one.contract.service
 
-    def _on_their_own(self, rest: Sequence[PossibleCall]) -> Iterator[Contract]:
+    def _on_their_own(self, rest: Sequence[PossibleCall], group: Sequence[PossibleCall]) -> Iterator[Contract]:
         """Requests of a client that fits no service. They count against coverage; one that fits a route is a lead."""
-        is_several = len({one.contract.key for one in rest}) > 2
+        is_several = len({one.contract.key for one in group}) >= _SEVERAL
         for one in rest:
-            is_plain = one.text.use is PathUse.REQUESTED and (is_several or len(one.call.path) > 1)
-            if is_plain and not is_lead(one, self.evidence.tails):
+            if self._is_plain_request(one, is_several=is_several) and not is_lead(one, self.evidence.tails):
                 yield evolve(one.contract, unresolved=_NO_FIT)
+
+    def _is_plain_request(self, one: PossibleCall, *, is_several: bool) -> bool:
+        """Whether a text is a request's path by its own looks. `is_several` if its callee is given others too."""
+        use, path = one.text.use, one.call.path
+        if use is PathUse.REQUESTED:
+            return True
+        # A server names its own paths for many reasons.
+        if use is PathUse.HELD or any(t.service == one.contract.service for t in self.evidence.tails.fits(one.call)):
+            return False
+        is_of_an_api = len(path) > 1 and is_generic(path[0])
+        if use is PathUse.PASSED:
+            return is_several and is_of_an_api
+        return is_several or is_of_an_api
 
     def _names_an_action(self, group: Sequence[PossibleCall], target: Target) -> bool:
         """Whether some path is served for another method than GET alone. Links and pages name no such path."""
@@ -116,4 +137,8 @@ def _has_own_base(one: PossibleCall) -> bool:
 
 def _unknown_client(one: PossibleCall) -> Hashable:
     callee = one.text.callee or (one.text.entry or one.contract.site).file
-    return one.contract.service, callee, one.text.use, one.call.destination
+    destination = one.call.destination
+    # One client may be given some paths with a base that nothing is known of, and some without.
+    is_named = destination.service or destination.host or subject_of(destination.setting)
+    is_open = destination.reach in (Reach.UNKNOWN, Reach.RELATIVE) and not is_named
+    return one.contract.service, callee, one.text.use, None if is_open else destination

@@ -1,0 +1,103 @@
+"""Paths that no one string holds, and requests that nothing is seen to answer."""
+
+import pytest
+
+import contractgraph as cg
+from tests.contracts.http.test_inference import ROUTES, desk, leads, links, server
+from tests.kit import write
+
+COLLECTIONS = ("GET /permits", "GET /permits/<id>", "GET /zones", "GET /zones/<id>")
+
+
+def unplaced(system):
+    consumers = (one for one in system.contracts if one.type == "http" and one.role == "consumer")
+    return sorted(one.key for one in consumers if one.unresolved)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        """
+export default ({ hallLoader }) => ({
+  permits: hallLoader("permits"),
+  permit: hallLoader((id) => `permits/${id}`),
+  zones: hallLoader("zones"),
+  zone: hallLoader((id) => `zones/${id}`),
+});
+""",
+        """
+const PERMITS = "permits", ZONES = "zones";
+export const all = (api, id) => [
+  api.get(PERMITS), api.get(`${PERMITS}/${id}`), api.get(ZONES), api.get(ZONES + "/" + id)];
+""",
+    ],
+)
+def test_a_word_is_a_path_if_it_goes_to_a_client(tmp_path, code):
+    system = cg.scan(write(tmp_path, server("permits", *COLLECTIONS, prefix="/api") | desk("client.js", code)))
+    assert links(system) == [f"permits GET /api/{path}" for path in ("permits", "permits/{}", "zones", "zones/{}")]
+
+
+@pytest.mark.parametrize("file", ["client.js", "client.coffee"])
+def test_a_chain_of_resources_is_one_path(tmp_path, file):
+    code = """
+Restangular.one("permits", id).all("holders").getList(options)
+Restangular.one("permits", id).post("renewal", body)
+Restangular.one("zones", id).one("streets").get(params)
+Restangular.one("zones", id).remove()
+"""
+    system = cg.scan(write(tmp_path, server("permits", *ROUTES) | desk(file, code)))
+    assert links(system) == sorted(f"permits {route}".replace("<id>", "{}") for route in ROUTES)
+
+
+TABLE = """
+urls = {
+  "permits": "/permits",
+  "permit-holders": "/permits/%s/holders",
+  "zones": "/zones",
+  "zone-streets": "/zones/%s/streets",
+  "fees": "/fees",
+  "lamps": "/lamps",
+}
+"""
+LOOKUPS = """
+url = registry.resolve("permit-holders", id)
+$http.get(url)
+$http.get(registry.resolve("zone-streets", id))
+$http.post("#{registry.resolve("permits")}/#{id}/renewal")
+store.one("zones", id)
+store.one("fees", id); store.one("lamps", id)
+translate("zones"); translate("fees"); translate("lamps")
+"""
+
+
+def test_a_table_is_followed_to_the_lines_that_name_its_keys(tmp_path):
+    files = server("permits", *ROUTES, "GET /zones") | desk("urls.js", TABLE) | desk("uses.coffee", LOOKUPS)
+    system = cg.scan(write(tmp_path, files))
+    assert links(system) == sorted(f"permits {route}".replace("<id>", "{}") for route in ROUTES[:3])
+    # `store.one` may add to a path, so it makes no link.
+    assert leads(system) == ["desk/uses.coffee:6 * /zones"]
+    assert unplaced(system) == ["* /fees", "* /lamps"]
+
+
+def test_a_new_use_of_a_table_is_seen_by_a_warm_scan(tmp_path):
+    files = server("permits", *ROUTES) | desk("urls.js", TABLE) | desk("uses.coffee", LOOKUPS)
+    root = write(tmp_path, files | desk("more.coffee", "x = 1"))
+    assert len(links(cg.scan(root))) == 3
+    write(tmp_path, desk("more.coffee", '$http.delete("#{registry.resolve("zones")}/#{id}")'))
+    assert len(links(cg.scan(root))) == 4
+
+
+@pytest.mark.parametrize(
+    ("code", "keys"),
+    [
+        ('api.get("/fees")', ["GET /fees"]),
+        ('ask("/fees", "POST"); ask("/lamps", "PUT"); ask("/bins")', ["* /bins", "POST /fees", "PUT /lamps"]),
+        ('use("/api/fees"); use("/api/lamps"); use("/api/bins")', ["* /api/bins", "* /api/fees", "* /api/lamps"]),
+        ('use("/fees"); use("/lamps"); use("/bins")', []),
+        ('seen.get("/fees")', []),
+    ],
+)
+def test_a_plain_request_is_kept_though_no_route_is_known(tmp_path, code, keys):
+    system = cg.scan(write(tmp_path, desk("client.js", code)))
+    assert unplaced(system) == keys
+    assert system.diagnostics.coverage.ratio == (0 if keys else None)

@@ -5,7 +5,6 @@ They are not registered: a scan runs them only where its repositories depend on 
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 
 from attrs import frozen
@@ -16,12 +15,14 @@ from contractgraph.model.facts.packages import ExportedConstant, PackageUse, Sym
 from contractgraph.model.sites import Site
 from contractgraph.model.text import HoleKind, Text
 from contractgraph.model.vocabulary import ContractType, Origin
-from contractgraph.semantics.view import Call, CallForm, CodeView, Value
+from contractgraph.semantics.view import Call, CallForm, CodeView, Value, files_matching
 from contractgraph.support.package_paths import last_name, leads_to, names_holder
 from contractgraph.support.routes.lookalikes import is_client
 from contractgraph.support.words import words
 
 _MAX_DEPTH = 3
+_CLASS_HEADING = r"class(?<!\wclass)\b[^{;=]*\bNAME\b"
+"""A pattern that starts with a literal is searched for much faster than one that starts with a word boundary."""
 
 
 @frozen(kw_only=True)
@@ -128,8 +129,7 @@ def _is_implemented_here(call: Call, path: str) -> bool:
     if not holder.endswith("()") or len(words(holder)) < 2:
         return False
     name = holder.removesuffix("()")
-    heading = re.compile(rf"\bclass\b[^{{;=]*\b{re.escape(name)}\b")
-    files = (code for code in call.nothing.code.mentioning(name) if heading.search(code.source))
+    files = files_matching(call.nothing.code, _CLASS_HEADING, name)
     classes = (class_ for code in files for class_ in code.classes())
     heirs = (class_ for class_ in classes if any(name in base for base in class_.base_names))
     return any(method.name == call.name for heir in heirs for method in heir.methods()) and not call.receiver.chain()

@@ -7,7 +7,7 @@ of this package name each other's classes through it, as `view.Call`, which Pyth
 from contractgraph.languages.ir import CONSTRUCTOR, INDEX, CallForm, Trait
 from contractgraph.semantics.module_exports import Export, ExportKind
 from contractgraph.semantics.view.call import Call, call_at, comparisons
-from contractgraph.semantics.view.code import Code, exports_of, may_have_importers
+from contractgraph.semantics.view.code import Code, exports_of, files_matching, may_have_importers
 from contractgraph.semantics.view.code_view import CodeView, shared_facts
 from contractgraph.semantics.view.computed import (
     arguments_named,
@@ -52,6 +52,7 @@ __all__ = [
     "computed_member",
     "declared",
     "exports_of",
+    "files_matching",
     "for_creators",
     "handed_calls",
     "handed_members",

@@ -159,6 +159,12 @@ class Code:
         return sorted(self._file.scopes.values(), key=lambda scope: scope.site) if self._file else []
 
 
+def files_matching(code: Code, pattern: str, name: str) -> list[Code]:
+    """As `Code.mentioning`, for the files that also fit a pattern, which has NAME for the name."""
+    project = code.context.evaluator.project
+    return [other for other in code.mentioning(name) if project.matches(other.path, pattern, name)]
+
+
 def may_have_importers(code: Code) -> bool:
     """Return False if the file's module is a package that no manifest in the whole system depends on."""
     project, module = code.context.evaluator.project, code.module

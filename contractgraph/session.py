@@ -74,8 +74,9 @@ class Session:
         """
         from contractgraph.pipeline.joining import system_of
         from contractgraph.pipeline.scans import gather
+        from contractgraph.support.gc_tuning import collecting_rarely
 
-        with self._lock:
+        with self._lock, collecting_rarely():
             if self._system is not None and self._is_untouched():
                 return self._system
             try:

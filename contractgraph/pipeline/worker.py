@@ -53,6 +53,12 @@ class WorkerRepository:
     limits: Limits
     is_alone: bool = False
 
+    def edits_since(self, earlier: WorkerRepository) -> set[str] | None:
+        """Return the files whose text differs, or None if anything else does."""
+        if (self.modules, self.limits, self.is_alone) != (earlier.modules, earlier.limits, earlier.is_alone):
+            return None
+        return self.tree.edits_since(earlier.tree)
+
 
 @frozen
 class Parsing:
@@ -69,7 +75,7 @@ class Claims:
 
 
 class Reader:
-    """Keeps the last repository's lowered files between batches, and between the scans of a session."""
+    """Keeps the last repository's lowered files and searches between batches, and between the scans of a session."""
 
     def __init__(
         self,
@@ -81,7 +87,8 @@ class Reader:
         self._plugins, self._parsing, self._released = plugins, parsing, released
         self._project: Project | None = None
         self._lowered: LoweredFiles | None = None
-        self._state: tuple[object, bool] | None = None
+        self._source: WorkerRepository | None = None
+        """The one whose tree the project reads."""
         self._refused: set[str] = set()
         self._dropped = 0
 
@@ -100,22 +107,28 @@ class Reader:
             yield reading
 
     def _project_for(self, source: WorkerRepository, refused: Mapping[str, str]) -> Project:
-        """Passes over one tree share all their work. Another state of the repository gets the lowered files."""
+        """Passes over one tree share all their work. Another state of the repository gets what still holds of it."""
         from contractgraph.dialects.values import library_hooks
         from contractgraph.semantics.lowered_files import LoweredFiles
         from contractgraph.semantics.project import Project
 
         if self._project and self._project.tree.root != source.tree.root:
-            self._project = self._lowered = None
+            self._project = self._lowered = self._source = None
             self._released()
+        tree = WithTests(source.tree) if source.tests else source.tree
+        earlier = self._source
         # A file that took too long in an earlier pass gets another chance.
-        is_stale = not self._refused.issubset(refused)
-        if self._project is None or is_stale or self._state != (source.tree.id, source.tests):
-            self._drop_project()
-            self._lowered, self._state = self._lowered or LoweredFiles(), (source.tree.id, source.tests)
-            tree = WithTests(source.tree) if source.tests else source.tree
-            self._project = Project(tree, source.modules, library_hooks, self._parsing, self._lowered)
-            self._project.is_alone = source.is_alone
+        if self._project and earlier and earlier.tests == source.tests and self._refused.issubset(refused):
+            if earlier.tree.id == source.tree.id:
+                return self._project
+            if (edited := source.edits_since(earlier)) is not None:
+                self._source = source
+                self._project.move_to(tree, edited)
+                return self._project
+        self._drop_project()
+        self._lowered, self._source = self._lowered or LoweredFiles(), source
+        self._project = Project(tree, source.modules, library_hooks, self._parsing, self._lowered)
+        self._project.is_alone = source.is_alone
         return self._project
 
     def _drop_project(self) -> None:

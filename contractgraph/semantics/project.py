@@ -6,7 +6,7 @@ import gc
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -73,8 +73,10 @@ class Project:
         self._files: dict[str, SourceFile | None] = {}
         self._lowered = lowered or LoweredFiles()
         self._words = Words(self._source_of)
-        self._matched: dict[tuple[str, str, str], bool] = {}
-        self._matches: dict[tuple[str, str, str], tuple[str, ...]] = {}
+        self._filters: set[FileFilter] = set()
+        """Those that a trace may hold."""
+        self._matched: dict[str, dict[tuple[str, str], bool]] = defaultdict(dict)
+        self._matches: dict[str, dict[tuple[str, str], tuple[str, ...]]] = defaultdict(dict)
         self._modules_of: dict[str, Module] = {}
         self._cache: dict[tuple[object, ...], tuple[Any, ReadSet]] = {}
 
@@ -86,6 +88,28 @@ class Project:
             self._words, self._cache = Words(self._source_of), {}
             self._lowered.clear()
             gc.collect()
+
+    def move_to(self, tree: FileTree, edited: Set[str]) -> None:
+        """Go on with a tree that differs only in the text of some files, and keep the answers that still hold."""
+        self.tree = tree
+        # How deeply a file may nest depends on who asks, so one that failed gets another try.
+        outdated = {*edited, *(path for path, file in self._files.items() if file is None)}
+        for path in list(outdated):
+            for by_path in (self._files, self.faults, self._matched, self._matches):
+                by_path.pop(path, None)
+            outdated.add(contents_key(self.module_of(path).path))
+            group = self.sources[self.groups[path]] if path in self.groups else ()
+            outdated.update(map(word_key, self._words.update(path, group)))
+            source, words = self._source_of(path), self._words.of(path)
+            outdated.update(filter_key(one) for one in self._filters if one.passes(source, words))
+        # An answer comes after all those that it used.
+        kept, valid = {}, set()
+        for key, known in self._cache.items():
+            trace = known[1]
+            if trace.keys.isdisjoint(outdated) and trace.borrowed <= valid:
+                kept[key] = known
+                valid.add(trace)
+        self._cache = kept
 
     def refuse(self, reasons: Mapping[str, str]) -> None:
         """These files must not be parsed."""
@@ -216,7 +240,7 @@ class Project:
         if not isinstance(paths, FileGroups) and len(paths) <= _FEW_FILES:
             self.trace.keys.update(paths)
         elif words := words_in(name.encode()):
-            self.trace.keys.update((filter_key(FileFilter(name)) if words[1:] else word_key(words[0]), *found))
+            self.trace.keys.update((self._key_of(FileFilter(name)) if words[1:] else word_key(words[0]), *found))
         return found
 
     def few_mentioning(self, name: str, paths: Sequence[str], most: int) -> list[str] | None:
@@ -231,7 +255,7 @@ class Project:
         """As `mentioning`, for a common name: an edit to a file that still fails the filter outdates nothing."""
         containing = self._containing(file_filter.name, paths)
         found = [path for path in containing if file_filter.passes(self._source_of(path), self._words.of(path))]
-        self.trace.keys.update((filter_key(file_filter), *found))
+        self.trace.keys.update((self._key_of(file_filter), *found))
         return found
 
     def is_common(self, name: str, pattern: str, paths: Sequence[str], count: int) -> bool:
@@ -253,18 +277,20 @@ class Project:
     def matches(self, path: str, pattern: str, name: str) -> bool:
         """Whether a file fits one of its language's patterns, such as `declaration`, for a name."""
         self.trace.keys.add(path)
-        if (key := (path, pattern, name)) not in self._matched:
-            self._matched[key] = bool(pattern_for(pattern, name).search(self.read(path) or b""))
-        return self._matched[key]
+        known, key = self._matched[path], (pattern, name)
+        if key not in known:
+            known[key] = bool(pattern_for(pattern, name).search(self.read(path) or b""))
+        return known[key]
 
     def find_all(self, path: str, pattern: str, name: str) -> Sequence[str]:
         """What a pattern's last group, or else all of it, matches on the lines of a file that contain a name."""
         self.trace.keys.add(path)
-        if (key := (path, pattern, name)) not in self._matches:
+        known, key = self._matches[path], (pattern, name)
+        if key not in known:
             find, lines = pattern_for(pattern, name).finditer, lines_with(self.read(path) or b"", name)
             matches = (found[found.lastindex or 0] for line in lines for found in find(line))
-            self._matches[key] = tuple(match.decode(errors="replace") for match in matches)
-        return self._matches[key]
+            known[key] = tuple(match.decode(errors="replace") for match in matches)
+        return known[key]
 
     def file(self, path: str, language: Language | None = None) -> SourceFile | None:
         """`language` reads an imported file that is in none by its name, such as JSON."""
@@ -364,6 +390,10 @@ class Project:
         words = words_in(name.encode())
         found = self._words.containing(max(words, key=len), paths) if words else []
         return [path for path in found if self._words.of(path).issuperset(words)] if words[1:] else found
+
+    def _key_of(self, file_filter: FileFilter) -> str:
+        self._filters.add(file_filter)
+        return filter_key(file_filter)
 
     def _source_of(self, path: str) -> bytes:
         return (self.tree.read(path) if language_of(path) else None) or b""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import string
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
@@ -80,6 +81,17 @@ class Words:
         if words is None:
             words = self._sets[path] = frozenset(words_in(self._source_of(path)))
         return words
+
+    def update(self, path: str, group: Sequence[str]) -> frozenset[bytes]:
+        """Take in an edit to a file of a group, which is sorted. Return the words that may be new to the file."""
+        old, new = self._sets.pop(path, frozenset()), self.of(path)
+        if group:
+            found, is_indexed = self._found[group[0]], group[0] in self._indexed
+            for word in (old - new).intersection(found):
+                found[word].remove(path)
+            for word in new - old if is_indexed else (new - old).intersection(found):
+                insort(found[word], path)
+        return new - old
 
     def containing(self, word: bytes, paths: Sequence[str]) -> list[str]:
         if not isinstance(paths, FileGroups):

@@ -23,12 +23,25 @@ class FileRow(NamedTuple):
     """Why it holds no text to read."""
 
 
+class Search(NamedTuple):
+    """A pattern that some work looked for in files."""
+
+    pattern: str
+    flags: int
+    found: Mapping[str, str]
+    """For each file, a digest of the matches."""
+
+
 class Answer(NamedTuple):
     """The result of some work on a tree, with what that work read and what it did to the tree."""
 
     listing: str
     """A digest of the tree's paths, and of the kinds that were declared beforehand."""
     digests: Mapping[str, str]
+    """Of the files that it read or searched."""
+    read: Sequence[str]
+    """The files of which any part may count. Of the others, only the matches do."""
+    searches: Sequence[Search]
     declared: Sequence[Sequence[str]]
     skipped: Sequence[Sequence[str]]
     value: str

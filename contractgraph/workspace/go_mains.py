@@ -126,7 +126,7 @@ def _split(layout: SourceTree, drafts: Drafts, top: str, name: str, homes: Mappi
     outside: dict[str, set[str]] = defaultdict(set)
     files = _compiled_files(layout, top)
     for path in files:
-        for one in _IMPORT.findall(layout.tree.text(path)):
+        for one in layout.tree.find_all(path, _IMPORT):
             if f"{one}/".startswith(f"{name}/"):
                 imports[parent(path)].add(join(top, one[len(name) + 1 :]))
             else:
@@ -177,6 +177,6 @@ def _include_workspace_modules(
     layout: SourceTree, drafts: Drafts, top: str, projects: set[str], folders: Mapping[str, str]
 ) -> None:
     files = (path for path in layout.main_source(top, projects) if path.endswith(".go"))
-    for imported in {one for path in files for one in _IMPORT.findall(layout.tree.text(path))}:
+    for imported in {one for path in files for one in layout.tree.find_all(path, _IMPORT)}:
         if (name := next((prefix for prefix in folders_above(imported) if prefix in folders), None)) is not None:
             drafts[top].includes.add(folders[name])

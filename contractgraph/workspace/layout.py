@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterator
+from functools import partial
 
 from contractgraph.languages.suffixes import LANGUAGE_OF_SUFFIX, is_written_in
 from contractgraph.model.modules import FileKind, folders_above
@@ -21,6 +22,8 @@ _PYTHON_LAUNCHER = re.compile(r"(?:(?:src/)?[^/]+/)?(?:main|app|server|run|worke
 _PYTHON_STARTS = re.compile(r"^(?:if __name__\b|app(?:lication)?\b[^=\n]*=)", re.MULTILINE)
 _JVM_MAIN = re.compile(r"\bstatic\s+void\s+main\s*\(|\b(?:fun|def)\s+main\s*\(")
 _JVM_LAUNCHER = re.compile(r"(?:Application|App|Main|Server|Service|Launcher|Bootstrap|Starter)\.(?:java|kt|scala)$")
+_SPRING_LAUNCH = re.compile("SpringApplication")
+_GO_MAIN_FUNCTION = re.compile(r"func main\(")
 _GO_MAIN = re.compile(r"^package main\b", re.MULTILINE)
 _GO_SHARED_LIBRARY = re.compile(r"^//export \w", re.MULTILINE)
 _GO_IGNORED = re.compile(r"^//\s*(?:go:build|\+build) +(?:ignore|tools|mage)\b", re.MULTILINE)
@@ -50,20 +53,19 @@ class SourceTree:
         return (path for path in self.main_source(folder, modules) if self._is_entry_point(folder, path))
 
     def is_go_main(self, path: str) -> bool:
-        text = self.tree.text(path) if path.endswith(".go") else ""
-        if "func main(" not in text or _GO_SHARED_LIBRARY.search(text):
+        find = partial(self.tree.find_all, path)
+        if not path.endswith(".go") or not find(_GO_MAIN_FUNCTION) or find(_GO_SHARED_LIBRARY):
             return False
-        return bool(_GO_MAIN.search(text)) and not _GO_IGNORED.search(text)
+        return bool(find(_GO_MAIN)) and not find(_GO_IGNORED)
 
     def _is_entry_point(self, folder: str, path: str) -> bool:
         if is_written_in(path, "java", "kotlin", "scala"):
-            text = self.tree.text(path)
             # A utility class often keeps a `main` for trying it out.
-            is_launcher = _JVM_LAUNCHER.search(basename(path)) or "SpringApplication" in text
-            return bool(is_launcher and _JVM_MAIN.search(text))
+            is_launcher = _JVM_LAUNCHER.search(basename(path)) or self.tree.find_all(path, _SPRING_LAUNCH)
+            return bool(is_launcher and self.tree.find_all(path, _JVM_MAIN))
         relative = below(folder, path)
         # A shared package may have an `app.py` too, with a factory for others to call.
-        if _PYTHON_LAUNCHER.fullmatch(relative) and _PYTHON_STARTS.search(self.tree.text(path)):
+        if _PYTHON_LAUNCHER.fullmatch(relative) and self.tree.find_all(path, _PYTHON_STARTS):
             return True
         return bool(_ENTRY_FILE.fullmatch(relative)) or self.is_go_main(path)
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import hashlib
+import re
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Protocol, TypeVar
@@ -20,7 +22,7 @@ from contractgraph.support.limits import within
 from contractgraph.support.paths import below, join
 from contractgraph.support.stamps import Status, is_settled
 from contractgraph.workspace.disk import Disk
-from contractgraph.workspace.file_table import Answer, FileRow, FileTable
+from contractgraph.workspace.file_table import Answer, FileRow, FileTable, Search
 from contractgraph.workspace.kinds import PathKinds, is_minified, is_sniffed, kind_by_content
 from contractgraph.workspace.objects import Objects
 
@@ -39,6 +41,8 @@ class Journal:
     """What some work read from a tree, and did to it."""
 
     read: set[str] = Factory(set)
+    searched: dict[re.Pattern[str], dict[str, str]] = Factory(lambda: defaultdict(dict))
+    """For each pattern and file, a digest of the matches."""
     declared: list[tuple[str, str]] = Factory(list)
     skipped: list[tuple[str, str]] = Factory(list)
 
@@ -72,6 +76,8 @@ class Tree:
         self._rows: dict[str, FileRow] = {}
         self._statuses: dict[str, Status | None] = {}
         self._digests: dict[str, str] = {}
+        self._is_mixed = False
+        """A file was seen with two different contents."""
         self._kinds: dict[str, FileKind] = {}
         self._kinds_by_path: dict[str, FileKind] = {}
         self._declared: list[tuple[str, str]] = []
@@ -119,6 +125,25 @@ class Tree:
             return False
         return any(store.status(below(root, path)) != self._statuses.get(path) for path in list(self._digests))
 
+    def edits_since(self, earlier: Tree) -> set[str] | None:
+        """Return those of the files that an earlier tree looked at which have another content here.
+
+        Return None if more than contents differ: if a file came, went or changed its kind.
+        """
+        if earlier._is_mixed or (earlier._paths, earlier._declared) != (self._paths, self._declared):
+            return None
+        edited = set()
+        for path, old in earlier._rows.items():
+            if self.digest(path) == (old.blob or old.refusal):
+                continue
+            # Whether generated code is followed depends on its banner.
+            if earlier.kind_by_path(path) is FileKind.GENERATED or old.kind == FileKind.GENERATED:
+                return None
+            if old.kind and old.kind != self._decoded_row(path).kind:
+                return None
+            edited.add(path)
+        return edited
+
     @property
     def is_fixed(self) -> bool:
         """True for the tree of a commit, which never changes."""
@@ -138,6 +163,17 @@ class Tree:
     def text(self, path: str) -> str:
         """Return the file's text, or an empty string if it is absent or unreadable."""
         return (self.read(path) or b"").decode()
+
+    def find_all(self, path: str, pattern: re.Pattern[str]) -> list[str]:
+        """Return a pattern's matches in a file. Remembered work outlasts an edit that leaves them as they were."""
+        journal, self._journal = self._journal, None
+        try:
+            found = pattern.findall(self.text(path))
+        finally:
+            self._journal = journal
+        if journal and path in self._present:
+            journal.searched[pattern][path] = _digest_of(found)
+        return found
 
     def kind(self, path: str) -> FileKind:
         if path not in self._kinds:
@@ -181,16 +217,19 @@ class Tree:
             return work()
         from contractgraph.support.converter import from_cache, to_compact_json
 
-        listing = hashlib.sha256(ascii((self._paths, [tuple(map(str, one)) for one in self._declared])).encode())
+        listing = _digest_of([self._paths, *(tuple(map(str, one)) for one in self._declared)])
         for answer in self.table.answers.get(name, ()):
-            if answer.listing == listing.hexdigest() and self._replay(answer):
+            if answer.listing == listing and self._replay(answer):
                 return from_cache(answer.value.encode(), kind)
         with self.journal() as done:
             value = work()
         # `Skipped.limit` would be lost, and a limit on time may not be passed twice.
         if not any(isinstance(reason, LimitPassed) for _, reason in done.skipped):
-            digests, text = {path: self.digest(path) for path in done.read}, to_compact_json(value).decode()
-            self.table.add_answer(name, Answer(listing.hexdigest(), digests, done.declared, done.skipped, text))
+            digests = {path: self.digest(path) for path in done.read.union(*done.searched.values())}
+            searches = [Search(pattern.pattern, pattern.flags, found) for pattern, found in done.searched.items()]
+            text = to_compact_json(value).decode()
+            answer = Answer(listing, digests, sorted(done.read), searches, done.declared, done.skipped, text)
+            self.table.add_answer(name, answer)
         return value
 
     def close(self) -> None:
@@ -199,9 +238,14 @@ class Tree:
         self._store.close()
 
     def _replay(self, answer: Answer) -> bool:
-        """Do to this tree what the work did to its own. Return False, and do nothing, if the work read other bytes."""
-        if any(self.digest(path) != digest for path, digest in answer.digests.items()):
+        """Do to this tree what the work did to its own. Return False if the work would see something else."""
+        edited = {path for path, digest in answer.digests.items() if self.digest(path) != digest}
+        if not edited.isdisjoint(answer.read):
             return False
+        for pattern, flags, found in answer.searches:
+            for path in edited.intersection(found):
+                if _digest_of(self.find_all(path, re.compile(pattern, flags))) != found[path]:
+                    return False
         for path in answer.digests:
             self.is_readable(path)
         for folder, kind in answer.declared:
@@ -253,6 +297,7 @@ class Tree:
         blob = hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
         known = self._rows.get(path)
         if known is None or known.blob != blob:
+            self._is_mixed |= known is not None
             self._learn(path, FileRow(blob, status if status and is_settled(status, now) else None))
         return data
 
@@ -290,6 +335,10 @@ def _described(row: FileRow, path: str, text: bytes) -> FileRow:
     if is_minified(path, text):
         return row._replace(kind=FileKind.VENDORED, refusal=MINIFIED)
     return row._replace(kind=kind_by_content(path, text) if is_sniffed(path) else FileKind.OWN)
+
+
+def _digest_of(items: Sequence[object]) -> str:
+    return hashlib.sha256(ascii(items).encode()).hexdigest()[:32] if items else ""
 
 
 def _printable(path: str) -> str:

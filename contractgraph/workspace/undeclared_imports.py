@@ -1,5 +1,6 @@
 """Finds the users of a package that no manifest names, because a Makefile, an image or a workspace installs it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -47,9 +48,11 @@ def _import_names(folder: str, layout: SourceTree, drafts: Drafts, declared: set
 def _imported(path: str, layout: SourceTree, names: set[str]) -> set[str]:
     """Return those of the top-level packages that a file imports."""
     is_python = suffix(path) == ".py"
-    text = layout.tree.text(path) if names and (is_python or suffix(path) in SCRIPTS) else ""
-    if not any(name in text for name in names):
+    if not names or not (is_python or suffix(path) in SCRIPTS):
         return set()
+    if not layout.tree.find_all(path, re.compile("|".join(map(re.escape, sorted(names))))):
+        return set()
+    text = layout.tree.text(path)
     if is_python:
         return names & {module.partition(".")[0] for module in python_modules(text)}
     return names & {"/".join(module.split("/")[:2]) for module in javascript_modules(text)}

@@ -120,7 +120,7 @@ def _project(repo: ManifestFiles, top: str, folder: str, runnable: bool) -> Mani
     aliases = repo.parse(next(repo.above(top, "tsconfig.base.json", "tsconfig.json"), ""), _aliases)
     files = (path for path in under(tree.paths, folder) if suffix(path) in SCRIPTS)
     own = (path for path in files if tree.kind_by_path(path) is FileKind.OWN)
-    imported = {name for path in own for name in _IMPORTED.findall(tree.text(path))}
+    imported = {name for path in own for name in tree.find_all(path, _IMPORTED)}
     packages = {prefix for name in imported for prefix in folders_above(name)}
     places = {resolve(top, aliases[prefix]) for name in imported for prefix in folders_above(name) if prefix in aliases}
     borrows = tuple(sorted(place for place in places if place and not holds(folder, place)))

@@ -74,9 +74,14 @@ def test_a_new_version_of_a_grammar_outdates_everything(shop, started, monkeypat
     assert "web/a.js" in started
 
 
-def mutate(folder, chance):
+ALL_EDITS = range(11)
+TEXT_EDITS = (3, 4, 5, 5, 6, 6, 8, 9, 10)
+"""These add no file and remove none, so a session keeps its searches."""
+
+
+def mutate(folder, chance, actions=ALL_EDITS):
     files = sorted(path for path in folder.rglob("*") if path.is_file())
-    path, action = chance.choice(files), chance.randrange(11)
+    path, action = chance.choice(files), chance.choice(actions)
     text = path.read_text()
     lines = text.splitlines(keepends=True)
     other = chance.choice([one for one in files if one.suffix == path.suffix])
@@ -126,6 +131,23 @@ def check_edits(folder, seed, rounds):
 def test_after_any_edits_cached_live_and_cold_scans_are_equal(tmp_path, language):
     copy_of(tmp_path, *(f"scenarios/{language}-{name}" for name in SCENARIOS))
     assert len(check_edits(tmp_path, language, 14)) > 3
+
+
+@pytest.mark.parametrize("language", ["python", "javascript", "java", "go", "csharp", "ruby"])
+def test_searches_that_a_session_keeps_give_what_new_ones_do(tmp_path, language):
+    copy_of(tmp_path, *(f"scenarios/{language}-{name}" for name in SCENARIOS))
+    chance, seen = random.Random(language), set()
+    original = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    # With no cache, each scan reads every starting file, and so asks for every search again.
+    with cg.Session(tmp_path, cache=False) as session:
+        for number in range(12):
+            cold = cg.scan(tmp_path, cache=False).to_json()
+            assert session.scan().to_json() == cold, f"round {number}"
+            seen.add(cold)
+            for path, content in original.items() if number % 3 == 2 else ():
+                path.write_bytes(content)
+            mutate(tmp_path, chance, TEXT_EDITS)
+    assert len(seen) > 2
 
 
 @pytest.mark.parametrize(

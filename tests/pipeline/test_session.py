@@ -10,12 +10,14 @@ from click.testing import CliRunner
 import contractgraph as cg
 from contractgraph.pipeline import joining, printouts, readings
 from contractgraph.pipeline.workers import Workers
+from contractgraph.semantics import searches
 from contractgraph.semantics.lowered_files import LoweredFiles
 from contractgraph.support import stamps
+from contractgraph.workspace import boundaries
 from contractgraph.workspace.disk import Disk
 from contractgraph_cli import main
 from tests.kit import write
-from tests.pipeline.kit import BILLING, WEB, calls, commit, four_repositories, settle
+from tests.pipeline.kit import BILLING, KIT, WEB, calls, commit, four_repositories, settle
 from tests.programs import git
 
 
@@ -39,6 +41,37 @@ def test_a_session_parses_only_the_edited_file(shop, monkeypatch):
         write(shop, {"web/paths.js": 'export const RATES = "/invoices";\n'})
         assert ("web", "GET /invoices", "web/a.js:2", "billing") in calls(session.scan())
         assert lowered == ["web/paths.js"]
+
+
+@pytest.mark.parametrize("others", [0, 45], ids=["few files", "many files"])
+def test_a_session_keeps_a_search_until_an_edit_can_change_it(shop, monkeypatch, others):
+    calling = 'import { load } from "./http";\nload("/rates");\n'
+    write(shop, {f"web/other{number}.js": "export {};\n" for number in range(others)} | {"web/first.js": calling})
+    searched = spy(monkeypatch, searches, "_run")
+    with cg.Session(shop, cache=False) as session:
+        first = calls(session.scan())
+        assert searched
+        searched.clear()
+        write(shop, {"billing/app.py": f"\n{BILLING['billing/app.py']}"})
+        assert (calls(session.scan()), searched) == (first, [])
+        write(shop, {"web/page.js": calling.replace("/rates", "/invoices")})
+        assert ("web", "GET /invoices", "web/page.js:2", "billing") in calls(session.scan())
+        write(shop, {"web/page.js": WEB["web/page.js"]})
+        assert calls(session.scan()) == first
+
+
+def test_modules_are_found_again_only_if_an_edit_changes_what_was_searched_for(tmp_path, monkeypatch):
+    write(tmp_path, {**KIT, **BILLING})
+    cg.scan(tmp_path)
+    found, find_modules = [], boundaries.find_modules
+    monkeypatch.setattr(boundaries, "find_modules", lambda tree: found.append(tree) or find_modules(tree))
+    write(tmp_path, {"billing/app.py": f"import os\n{BILLING['billing/app.py']}"})
+    cg.scan(tmp_path)
+    assert not found
+    write(tmp_path, {"billing/app.py": f"import kit\nkit.fetch('/rates')\n{BILLING['billing/app.py']}"})
+    cached = cg.scan(tmp_path)
+    assert len(found) == 1
+    assert cached.to_json() == cg.scan(tmp_path, cache=False).to_json()
 
 
 def test_an_edit_that_changes_no_fact_is_not_composed_again(shop, monkeypatch):

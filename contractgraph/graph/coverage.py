@@ -68,8 +68,11 @@ def _by_service(graph: GraphData, found: list[tuple[Contract, Standing]]) -> tup
     diagnostics = graph.diagnostics
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for consumer, standing in found:
-        if standing is not Standing.LOCAL:
+        if standing in (Standing.GUESSED, Standing.UNLINKED):
             counts[consumer.service][standing.name.lower()] += 1
+    # One operation that is followed from a hundred lines says no more of the rest than if it were from one.
+    for service, _, _ in {(one.service, one.type, one.key) for one, standing in found if standing is Standing.COVERED}:
+        counts[service]["covered"] += 1
     for lead in diagnostics.leads:
         counts[lead.service]["leads"] += 1
     for service, _ in _unheard_topics(graph):

@@ -104,7 +104,7 @@ class ServiceCoverage:
     ratio: float
     """`covered`, over that and all the counts below."""
     covered: int = 0
-    """Consumers that are linked to another service, by no guess."""
+    """Operations of other services that consumers are linked to, by no guess. Each counts once for a caller."""
     guessed: int = 0
     """Consumers whose links are all candidates, such as `host_only`."""
     unlinked: int = 0
@@ -141,7 +141,7 @@ class Coverage:
     ratio: float | None = None
     """`covered`, over that and the gaps of all `services`. None if there is no consumer and no gap."""
     covered: int = 0
-    """Consumers that are linked to another service, by no guess."""
+    """Operations of other services that consumers are linked to, by no guess. Each counts once for a caller."""
     services: tuple[ServiceCoverage, ...] = ()
     """A row for each service that uses another, or may."""
 

@@ -52,7 +52,7 @@ _PROJECT_FILES = ("go.mod", "composer.json", "Gemfile", "Cargo.toml", "package.j
 
 _TEST_FILE = re.compile(
     r".+_test\.(go|py|exs|dart|cc|cpp|rb)|test_.+\.py|(conftest|tests)\.py|.+_spec\.rb|.+_unittest\.(cc|cpp)"
-    r"|.+[.-](e2e-spec|int-spec)\.[jt]s|.+\.((server|client|unit)?test|spec|cy|e2e|stories|story|mocks?|msw)\.[cm]?[jt]sx?|setupTests\.[jt]sx?"
+    r"|.+[.-](e2e-spec|int-spec)\.[jt]s|.+\.((server|client|unit)?test|spec|cy|e2e|stories|story|mocks?|msw|harness)\.[cm]?[jt]sx?|setupTests\.[jt]sx?"
     r"|(jest|vitest|playwright|cypress|karma)\.(config|conf|setup)\.\w+|tests?\.rs|.+_?Tests?\.cls"
     r"|mock_.+\.go|.+_mocks?\.go"
 )

@@ -56,6 +56,7 @@ _SIGNS = tuple(
 """A file that fits none of these is not parsed. Each starts with a literal character, which makes it quick to find."""
 _WORD = re.compile(r"[a-z][\w-]+(?:\?.*)?")
 _WORD_AFTER_BASE = re.compile(rf"{HOLE}[a-z][\w-]+(?:{HOLE}|\?.*)?")
+_FORMAT = re.compile(r"(?<=/)%[sdv](?![^/?])")
 _UPWARDS = re.compile(r"^(?:\.\.?/)+")
 _UNTELLING_FOLDER = re.compile(r"/(?:v\d+|client|api)(?=[./])")
 _BELOW_API = re.compile(r"/(?:api|v\d+)/")
@@ -159,7 +160,9 @@ def _facts(use: TextUse) -> Iterator[PathText]:
         if use.is_imported and _is_for_a_page(use, outline):
             continue
         if looks_like_path(outline) and (kind is not PathUse.HELD or outline.startswith(("/", HOLE, "http://"))):
-            url = join_paths(prefix, text if site == use.literal else text.through(Step(use.literal, "written here")))
+            written = text if site == use.literal else text.through(Step(use.literal, "written here"))
+            # The callee itself may be what fills a format.
+            url = join_paths(prefix, written.map_literals(lambda part: _FORMAT.sub("{}", part)))
             for form in _route_forms(url) if kind is PathUse.DECLARED else [url]:
                 yield PathText(
                     site=site,

@@ -62,8 +62,8 @@ class WrittenPaths:
         outline, name = outline_of(use.parts), use.call.name if use.call else ""
         if not looks_like_path(outline) or is_showing(name) or is_showing(use.key) or is_store(name.rpartition(".")[0]):
             return
-        if name == "context":
-            return  # The prefix of the routes inside it.
+        if name == "context" or name.endswith("Mapping"):
+            return  # A controller's annotation, or the prefix of the routes inside it.
         method = self.method(use)
         kind = self._kind(use, method)
         if kind is PathUse.HELD and not outline.startswith(("/", HOLE, "http://")):

@@ -3,7 +3,7 @@
 import pytest
 
 import contractgraph as cg
-from tests.contracts.http.test_inference import ROUTES, desk, leads, links, server
+from tests.contracts.http.test_inference import ROUTES, calling, desk, leads, links, server
 from tests.kit import write
 
 COLLECTIONS = ("GET /permits", "GET /permits/<id>", "GET /zones", "GET /zones/<id>")
@@ -101,3 +101,25 @@ def test_a_plain_request_is_kept_though_no_route_is_known(tmp_path, code, keys):
     system = cg.scan(write(tmp_path, desk("client.js", code)))
     assert unplaced(system) == keys
     assert system.diagnostics.coverage.ratio == (0 if keys else None)
+
+
+def test_a_chance_fit_of_a_third_partys_client_is_no_lead(tmp_path):
+    paths = ("zones", "fees", "lamps", "bins", "trees", "parks", "wells", "gates")
+    code = "\n".join(f'api.get("/{path}");' for path in paths)
+    system = cg.scan(write(tmp_path, server("permits", *COLLECTIONS) | desk("client.js", code)))
+    assert (links(system), leads(system), len(unplaced(system))) == ([], [], len(paths))
+
+
+@pytest.mark.parametrize("is_called", [True, False])
+def test_one_request_is_linked_to_a_service_that_is_called_anyway(tmp_path, is_called):
+    files = server("permits", *ROUTES) | desk("client.js", "api.post(`/permits/${id}/renewal`);")
+    if is_called:
+        files |= calling("http://permits", "/zones/{id}/streets")
+    system = cg.scan(write(tmp_path, files))
+    assert ("permits POST /permits/{}/renewal" in links(system)) is is_called
+    assert bool(leads(system)) is not is_called
+
+
+def test_an_operation_counts_as_covered_once(tmp_path):
+    files = server("permits", *ROUTES) | calling("http://permits", *["/zones/{id}/streets"] * 9, "/fees/{id}")
+    assert cg.scan(write(tmp_path, files)).diagnostics.coverage.ratio == 0.5

@@ -42,7 +42,8 @@ def with_inferred(
     known += (one.contract for one in named if _fits_only_others(one, evidence))
     yield from providers
     yield from (one for one in consumers if not isinstance(one.address, HttpCall) or only_forwards(one))
-    calls = [*KnownClients(evidence).placed(known), *UnknownClients(evidence).inferred(possible)]
+    calls = list(KnownClients(evidence).placed(known))
+    calls += UnknownClients(evidence).inferred(possible, calls)
     yield from calls
     yield from uses_of_tables(possible, calls, facts, evidence)
 

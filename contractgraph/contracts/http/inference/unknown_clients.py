@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Sequence
 
 from attrs import evolve, frozen
 
@@ -27,6 +27,8 @@ from contractgraph.services.names import subject_of
 from contractgraph.support.endpoints import is_local
 
 _SEVERAL = 3
+_MANY = 8
+_STRANGERS_SHARE = 0.25
 _NO_FIT = "it looks like a request, but the paths of its client fit no scanned service"
 
 
@@ -34,29 +36,71 @@ _NO_FIT = "it looks like a request, but the paths of its client fit no scanned s
 class UnknownClients:
     evidence: Evidence
 
-    def inferred(self, possible: Sequence[PossibleCall]) -> Iterator[Contract]:
-        """The consumers among the texts."""
-        sent_from = {one.text.entry.file for one in possible if one.text.entry and one.text.use.is_sent}
+    def inferred(self, possible: Sequence[PossibleCall], known: Sequence[Contract]) -> list[Contract]:
+        """The consumers among the texts. `known` are the calls of known clients."""
+        found: list[Contract] = []
+        left = []
         for group in grouped(possible, _unknown_client):
-            if group[0].text.use is PathUse.LOOKED_UP:
-                # The path may not be whole, so it makes no link. A table that nothing sends from may be one of pages.
-                of_api = [one for one in group if one.text.entry and one.text.entry.file in sent_from]
-                yield from self._on_their_own(of_api, group)
-                continue
-            found = self._as_client(group)
-            if not found:
-                parts = grouped(group, lambda one: one.contract.site.file)
-                found = [contract for part in parts if len(part) < len(group) for contract in self._as_client(part)]
-            taken = {contract.site for contract in found}
-            yield from found
-            rest = []
-            for one in (one for one in group if one.contract.site not in taken):
-                if self._is_addressed(one):
-                    note = f"the URL names {one.call.destination.service}, and a route that it serves"
-                    yield with_step(one.contract, note)
-                else:
-                    rest.append(one)
-            yield from self._on_their_own(rest, group)
+            calls = self._as_clients(group)
+            taken = {contract.site for contract in calls}
+            found += calls
+            left.append((group, [one for one in group if one.contract.site not in taken]))
+        called = {(one.service, route.service) for one in (*known, *found) if (route := self._route_of(one))}
+        sent_from = {one.text.entry.file for one in possible if one.text.entry and one.text.use.is_sent}
+        for group, rest in left:
+            is_several = len({one.contract.key for one in group}) >= _SEVERAL
+            is_stranger = self._is_stranger(group)
+            for one in rest:
+                if one.text.use is PathUse.LOOKED_UP and not (one.text.entry and one.text.entry.file in sent_from):
+                    continue  # A table that nothing sends from may be one of pages.
+                if note := self._why_sure(one, () if is_stranger else called):
+                    found.append(with_step(one.contract, note))
+                elif self._is_plain_request(one, is_several=is_several) and not self._is_lead(one, is_stranger):
+                    # It makes no link, but counts against coverage.
+                    found.append(evolve(one.contract, unresolved=_NO_FIT))
+        return found
+
+    def _as_clients(self, group: Sequence[PossibleCall]) -> list[Contract]:
+        """Test the paths of one callee together, and if they don't fit, those of each file."""
+        if group[0].text.use is PathUse.LOOKED_UP:
+            return []
+        if found := self._as_client(group):
+            return found
+        parts = grouped(group, lambda one: one.contract.site.file)
+        return [contract for part in parts if len(part) < len(group) for contract in self._as_client(part)]
+
+    def _route_of(self, call: Contract) -> Contract | None:
+        return None if call.unresolved else self.evidence.route_for(call)
+
+    def _is_stranger(self, group: Sequence[PossibleCall]) -> bool:
+        """Whether a callee is given many paths, and hardly any fits. It is the client of something else."""
+        calls = {one.contract.key: one.call for one in group}.values()
+        fitting = sum(bool(self.evidence.tails.fits(call)) for call in calls)
+        return len(calls) >= _MANY and fitting < _STRANGERS_SHARE * len(calls)
+
+    def _is_lead(self, one: PossibleCall, is_stranger: bool) -> bool:
+        """Among a stranger's many paths, one that fits by a single word or under a prefix does so by chance."""
+        fits = self.evidence.tails.fits(one.call)
+        if is_stranger and not any(fit.words > 1 and not target.changes for target, fit in fits.items()):
+            return False
+        return is_lead(one, self.evidence.tails)
+
+    def _why_sure(self, one: PossibleCall, called: Container[tuple[str, str]]) -> str | None:
+        """Why one text by itself is a call. `called` has each service with those that it is known to call."""
+        if self._is_addressed(one):
+            return f"the URL names {one.call.destination.service}, and a route that it serves"
+        route = self.evidence.route_for(one.contract) if one.text.use is PathUse.REQUESTED else None
+        if (
+            route is None
+            or route.service == one.contract.service
+            or (one.contract.service, route.service) not in called
+        ):
+            return None
+        fits = self.evidence.tails.fits(one.call)
+        is_only = {target.service for target in fits} == {route.service}
+        if is_only and any(fit.provider is route and fit.words > 1 for fit in fits.values()):
+            return f"only {route.service} serves this request, and other calls of {one.contract.service} go there"
+        return None
 
     def _as_client(self, group: Sequence[PossibleCall]) -> list[Contract]:
         use, contracts = group[0].text.use, [one.contract for one in group]
@@ -94,19 +138,12 @@ class UnknownClients:
         destination = one.call.destination
         host = destination.host.partition(":")[0]
         is_internal = destination.port or (host and "{" not in host)
-        if one.text.use is PathUse.HELD or destination.reach not in (Reach.PLACED, Reach.NAMED):
+        if one.text.use in (PathUse.HELD, PathUse.LOOKED_UP) or destination.reach not in (Reach.PLACED, Reach.NAMED):
             return False
         if not is_internal or is_local(host) or is_public(host):
             return False
         route = self.evidence.route_for(one.contract)
         return route is not None and route.service != one.contract.service
-
-    def _on_their_own(self, rest: Sequence[PossibleCall], group: Sequence[PossibleCall]) -> Iterator[Contract]:
-        """Requests of a client that fits no service. They count against coverage; one that fits a route is a lead."""
-        is_several = len({one.contract.key for one in group}) >= _SEVERAL
-        for one in rest:
-            if self._is_plain_request(one, is_several=is_several) and not is_lead(one, self.evidence.tails):
-                yield evolve(one.contract, unresolved=_NO_FIT)
 
     def _is_plain_request(self, one: PossibleCall, *, is_several: bool) -> bool:
         """Whether a text is a request's path by its own looks. `is_several` if its callee is given others too."""

@@ -248,4 +248,6 @@ def _read(view: CodeView) -> Iterator[Fact]:
             yield from _Mapper(folder, engine, is_api_only).run(block_of(call), _RouteScope())
 
 
-PLUGINS = (http_server("rails", "ruby", _read, requires=("routes.draw", "routes.append", "routes.prepend")),)
+# A formatter may put `.draw` on a line of its own.
+_REQUIRES = ("routes.draw", " .draw do", "routes.append", "routes.prepend")
+PLUGINS = (http_server("rails", "ruby", _read, requires=_REQUIRES),)

@@ -40,11 +40,13 @@ _MAX_NESTING = 5
 
 
 def _registration(call: Call) -> Iterator[Fact]:
-    if not call.receiver.is_a(*_ROUTERS) or call.callee.function:
+    is_copy = _is_copy(call)
+    if not is_copy and (not call.receiver.is_a(*_ROUTERS) or call.callee.function):
         return
     router, viewset = call.receiver.identity, call.argument(1, "viewset").type
     for own in path_templates(call.argument(0, "prefix")):
-        prefix = join_paths(_parent_prefix(call.receiver, 0), own)
+        above = Text.unknown("the router's mount is not followed") if is_copy else _parent_prefix(call.receiver, 0)
+        prefix = join_paths(above, own)
         bases = [base.name for base in viewset.outside_bases()] if viewset else []
         if viewset is None or any(base.endswith("ViewSet") and base not in _INHERITED for base in bases):
             yield UnreadRoutes(site=call.site, reason="the viewset isn't in the source", prefix=prefix, router=router)
@@ -54,6 +56,15 @@ def _registration(call: Call) -> Iterator[Fact]:
             if allowed(viewset.value.member("http_method_names"), (method,)):
                 at = (handler or viewset).site
                 yield Route(site=call.site, method=method, path=join_paths(prefix, path), router=router, handler=at)
+
+
+def _is_copy(call: Call) -> bool:
+    """Whether a viewset is registered with the project's own copy of the framework's router."""
+    router = call.receiver.type
+    if router is None or not router.name.endswith("Router") or call.receiver.is_a(*_ROUTERS):
+        return False
+    viewset = call.argument(1, "viewset").type
+    return viewset is not None and viewset.name.endswith("ViewSet")
 
 
 def _parent_prefix(router: Value, depth: int) -> Text:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _FEW_FILES = 12
 """With at most this many files, all are parsed."""
 DISTINCTIVE = re.compile(r".{2,}(?:[a-z][A-Z]|[a-z]_[a-z]).{2,}")
-_AS_MEMBER = r"NAME(?:(?<=[.>:]NAME)\b|[ \t]*[(<])|NAME[^\n{}]*\}\s*="
+_AS_MEMBER = r"NAME(?:(?<=[.>:]NAME)\b|[ \t]*[(<]| \")|NAME[^\n{}]*\}\s*="
 _ON_A_CLIENT = r"(?i:api|client|http|request|rest|agent|gateway|transport|backend)\w*(?:\(\))?[?!]?\s*(?:\.|->)NAME\b"
 _IN_A_PATH = r"""["'`/]NAME(?:\.[\w.-]*)?(?:/(?:src|index[\w.]*)?)*(?:\?\w*)?["'`]"""
 _HOLDER = (

@@ -138,11 +138,31 @@ class Fields:
         bases = [base for base in self.evaluator.classes.lineage(instance.type) if isinstance(base, Api)]
         if not bases:
             return None
+        if embedded := self._embedded(instance):
+            return embedded
         paths = tuple(path for base in bases for path in base.paths)
         constructors = self.constructors(instance, frame)
         made = _delegation(constructors[-1], ir.SUPER) if constructors else None
         merged = Api(paths, bases[0].name, hole=instance.hole, type_arguments=bases[0].type_arguments)
         return merged.called(made or instance.creation)
+
+    def _embedded(self, instance: Instance) -> Api | None:
+        """Return the library's object that a struct embeds, as in `&Server{Router: chi.NewRouter()}`."""
+        scope = instance.type.scope
+        if instance.creation is None or not scope.file.language.structural_interfaces:
+            return None
+        bases, arguments = self.evaluator.classes.bases(scope), Arguments.of(instance.creation)
+        if sum(isinstance(base, Api) for base in self.evaluator.classes.lineage(instance.type)) > 1:
+            # A member may be of any of them.
+            return None
+        for base in bases:
+            given = arguments.named.get(base.scope.name if isinstance(base, ClassValue) else base.name)
+            value = given.get() if given else NULL
+            if isinstance(value, Api) and value.call and not value.is_untyped:
+                return value
+            if isinstance(value, Instance) and value.type != instance.type and (inner := self._embedded(value)):
+                return inner
+        return None
 
     def _initial(self, instance: Instance, declared: list[Definition], frame: Frame) -> AbstractValue:
         for definition in declared:

@@ -20,6 +20,7 @@ from contractgraph.semantics.values import (
     any_of,
     either,
     hole_of,
+    is_vague,
     options_of,
 )
 
@@ -186,4 +187,5 @@ def _is_passed(earlier: Point, point: Point) -> bool:
 def _is_empty(value: AbstractValue) -> bool:
     if isinstance(value, RecordValue):
         return all(key is None for key, _ in value.entries)
-    return isinstance(value, Items) and not value.items
+    # A list that only the builder's own methods add to holds nothing but their parameters.
+    return isinstance(value, Items) and all(is_vague(item.get()) for item in value.items)

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 
 from attrs import evolve, frozen
 
+from contractgraph.languages import ir
 from contractgraph.model.claims import Claim
 from contractgraph.model.facts.base import SURROUNDINGS, Fact, texts_of
+from contractgraph.model.facts.http import Request
 from contractgraph.model.text import HoleKind, Text
 from contractgraph.semantics.call_chains import CallChain
 from contractgraph.semantics.callers import may_be_operation
@@ -50,6 +52,9 @@ def needs_of(
         # The caller decides which object this is, and for generated code it is the site.
         functions = (scope for scope in last.outwards() if scope.is_function and scope.name)
         needs += [Need(scope, generated, is_aside=not generated) for scope in functions]
+    if last.owner and last.name != ir.CONSTRUCTOR and _is_address_of_object(found, last.owner, context):
+        # As in `Client(url).post()`: not every object of the class is used with every one of its methods.
+        needs.append(Need(last, names_operation=True))
     merged: dict[Scope, Need] = {}
     if any(need.is_aside for need in needs):
         needs = [evolve(need, names_operation=False) if need.is_data else need for need in needs]
@@ -87,6 +92,15 @@ def _open_holes(fact: Fact | Claim, context: CallContext, around: list[Scope]) -
                 optional = segment or (has_default and names_operation)
                 is_aside, is_data = is_base or name in ("base", "address"), segment and "." in hole.name
                 yield Need(owner, names_operation, optional, is_aside, is_data)
+
+
+def _is_address_of_object(found: list[Fact | Claim], owner: Scope, context: CallContext) -> bool:
+    """Return whether a request's whole URL is a field of a class whose objects are created in several places."""
+    evaluator = context.evaluator
+    holes = [fact.url.sole_hole for fact in found if isinstance(fact, Request) and fact.base is None]
+    if not any(hole and evaluator.owners.get(hole.owner) is evaluator.classes.canonical(owner) for hole in holes):
+        return False
+    return sum(caller.call_site is not None for caller in evaluator.callers.of(owner)) > 1
 
 
 def _inherits(around: list[Scope], owner: Scope, context: CallContext) -> bool:

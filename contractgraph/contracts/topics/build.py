@@ -8,6 +8,7 @@ from contractgraph.contracts.building import contract_of
 from contractgraph.contracts.topics.bindings import with_bindings
 from contractgraph.contracts.topics.ends import End, ends_of
 from contractgraph.contracts.topics.inference import inferred_ends
+from contractgraph.contracts.topics.queues import Queues
 from contractgraph.contracts.topics.servers import servers_of
 from contractgraph.languages.suffixes import is_written_in
 from contractgraph.model.addresses.topics import UNKNOWN_PART, TopicAddress
@@ -24,10 +25,11 @@ def compose(facts: Sequence[Fact], directory: ServiceDirectory) -> Iterator[Cont
     messages = [*(fact for fact in facts if isinstance(fact, Message)), *bound_functions(facts, directory)]
     ends = [end for message in messages for end in ends_of(message, directory)]
     known = drop_false_positives(with_bindings(ends, facts, directory), directory)
-    return (_contract(end, directory) for end in (*known, *inferred_ends(known, facts, directory)))
+    queues = Queues(facts, directory)
+    return (_contract(end, queues, directory) for end in (*known, *inferred_ends(known, facts, directory)))
 
 
-def _contract(end: End, directory: ServiceDirectory) -> Contract:
+def _contract(end: End, queues: Queues, directory: ServiceDirectory) -> Contract:
     message = end.message
     return contract_of(
         message,
@@ -42,6 +44,7 @@ def _contract(end: End, directory: ServiceDirectory) -> Contract:
             handler=message.handler,
             awaits_reply=message.awaits_reply,
             key_prefix=message.key_prefix,
+            queues=queues.of(end),
             servers=servers_of(end.service, end.channel.broker, directory),
         ),
         trail=end.trail,

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from attrs import frozen
 
 from contractgraph.contracts.protocol import MatchContext, Outcome, link, no_provider
+from contractgraph.contracts.topics.queues import on_other_queues
 from contractgraph.contracts.topics.wildcards import covers, has_wildcard, may_be
 from contractgraph.model.addresses.topics import UNKNOWN_PART, Channel, TopicAddress
 from contractgraph.model.contracts import Contract, Link
@@ -100,8 +101,10 @@ class TopicMatcher:
         publishers = TopicPublishers(provider for provider in providers if provider.service not in libraries)
         subscribed = [(each, each.address) for each in consumers if isinstance(each.address, TopicAddress)]
         workers: dict[tuple[Broker, str], set[str]] = defaultdict(set)
+        taken: dict[Channel, set[str]] = defaultdict(set)
         for consumer, address in subscribed:
             if address.channel.broker in JOB_QUEUES:
+                taken[address.channel].update(address.queues)
                 workers[address.channel.broker, address.channel.name].add(consumer.service)
         included = libraries.intersection(name for service in context.services.values() for name in service.libraries)
         for consumer, address in subscribed:
@@ -111,6 +114,10 @@ class TopicMatcher:
             # A service that runs a job itself queues it for itself, whoever else has a job of that name.
             others = workers[address.channel.broker, address.channel.name] - {consumer.service}
             links = [each for each in _links(consumer, address, publishers) if each.target not in others]
+            if address.queues:
+                heard = (contract for contract, _ in publishers.heard_by(address, address.channel))
+                elsewhere = on_other_queues(address, heard, taken[address.channel])
+                links = [each for each in links if each.provider not in elsewhere]
             yield from links
             if not links:
                 yield _unmatched(consumer, address, publishers)

@@ -30,6 +30,21 @@ def paths_of(value: Value) -> list[Text]:
     return [text for item in value.items() for text in item.texts()] or [EMPTY]
 
 
+def methods_by_path(methods: Value, paths: Value, default: tuple[str, ...] = (ANY_METHOD,)) -> dict[Text, list[str]]:
+    """Return each path with its methods. In a loop over a table, those are the methods of the path's own rows."""
+    found: dict[Text, list[str]] = {}
+    for path in paths.options() or [paths]:
+        for text in path.texts():
+            own = found.setdefault(text, [])
+            own += [method for method in methods_of(_in_row(methods, path), default) if method not in own]
+    return found
+
+
+def _in_row(value: Value, path: Value) -> Value:
+    """Return the value as it is where the path holds. In `methods=[verb]`, it is the item that depends on the row."""
+    return evolve(value, when=value.when | path.when)
+
+
 def _wrapped(handler: Value) -> Function | None:
     """The function that a library's wrapper was given, as in `asyncHandler(show)`."""
     made = handler.chain()[-1:]
@@ -60,12 +75,14 @@ class Handles:
 def _table_entries(row: Handles, call: Call) -> Iterator[tuple[Value, Value, Value]]:
     """In a loop over a table of routes, each path keeps its own methods and handler."""
     methods, path, handler = row.methods(call), row.path(call), row.handler(call)
-    if len(path.options()) < 2:
+    paths = path.any_of(path.items()) if path.is_list else path
+    if len(paths.options()) < 2:
         yield methods, path, handler
         return
-    for one_methods, one_path in together(methods, path):
+    for one_methods, one_path in together(methods, paths):
         if all(_may_equal(left, right, one_path) for left, right in call.guards()[:1]):
-            yield one_methods, one_path, handler.any_of(own for own, _ in together(handler, one_path))
+            handlers = handler.any_of(own for own, _ in together(handler, one_path))
+            yield _in_row(one_methods, one_path), one_path, handlers
 
 
 def _may_equal(left: Value, right: Value, path: Value) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from attrs import frozen
 
 from contractgraph.dialects.rows import Calls, Row, RowDialect, names_in
+from contractgraph.dialects.topic.rows import known_queue
 from contractgraph.model.facts.topics import Broker, Message
 from contractgraph.model.sites import Site
-from contractgraph.model.text import Text
+from contractgraph.model.text import EMPTY, Text
 from contractgraph.model.vocabulary import ContractType, Origin, Role
 from contractgraph.semantics.view import Call, Class, CodeView, Value
 
@@ -56,7 +57,10 @@ class _Jobs(RowDialect):
 
     def _queued(self, call: Call) -> Iterator[Message]:
         for name in self._jobs_in(call):
-            yield Message(site=call.site, role=Role.PROVIDER, broker=self.broker, topic=name)
+            yield Message(site=call.site, role=Role.PROVIDER, broker=self.broker, topic=name, queue=self._queue(call))
+
+    def _queue(self, call: Call) -> Text:
+        return EMPTY
 
     def _jobs_in(self, call: Call) -> list[Text]:
         if call.name in _GROUPS:
@@ -75,6 +79,10 @@ class _Sidekiq(_Jobs):
         if call.receiver.is_a("Sidekiq.Client", "Sidekiq.Client()", "Sidekiq.Client.new()"):
             return _named_classes(call)
         return super()._jobs_in(call)
+
+    def _queue(self, call: Call) -> Text:
+        is_pushed = call.name in ("push", "push_bulk")
+        return known_queue(call.argument(None, "queue") or call.argument(-1).member("queue")) if is_pushed else EMPTY
 
 
 @frozen(kw_only=True)

@@ -8,9 +8,10 @@ from contractgraph.dialects.topic.rows import Publishes, Subscribes, messaging
 from contractgraph.model.facts.topics import Broker, Message
 from contractgraph.model.text import Text
 from contractgraph.model.vocabulary import Origin, Role
-from contractgraph.semantics.view import Call, Code, CodeView, Function, Value
+from contractgraph.semantics.view import Call, Class, Code, CodeView, Function, Value
 
 _CELERY_DECORATORS = ("task", "shared_task", "periodic_task")
+_TASK_BASES = ("celery.Task", "celery.**.Task")
 _ARQ = ("from arq", "import arq")
 
 
@@ -31,9 +32,58 @@ def _module_name(code: Code) -> str:
 
 
 def _queued_task(call: Call) -> Value:
-    task = call.receiver.function
-    decorators = [each for each in task.decorators() if each.name in _CELERY_DECORATORS] if task else []
-    return task_name(decorators[0]) if decorators else call.nothing
+    return _name_of_task(call.receiver)
+
+
+def _queue(call: Call) -> Value:
+    """The keywords of `delay` and `s` go to the task itself."""
+    return call.argument(None, "queue") if call.name in ("send_task", "apply_async") else call.nothing
+
+
+def _named_task(call: Call) -> Value:
+    """A task's own `signature` takes its arguments, and the app's takes a name or a task."""
+    named = call.argument(0, "name", "task", "varies")
+    if _queued_task(call):
+        return call.nothing
+    return _name_of_task(named) if named.function or named.type else named
+
+
+def _name_of_task(task: Value) -> Value:
+    """Return the name of a decorated function, of an object of a task's class, or of an entry of `app.tasks`."""
+    if function := task.function:
+        decorators = [each for each in function.decorators() if each.name in _CELERY_DECORATORS]
+        return task_name(decorators[0]) if decorators else task.any_of(())
+    if task.type:
+        return _class_task_name(task.type) if task.type.extends(*_TASK_BASES) else task.any_of(())
+    if task.is_a("celery.**.tasks.*()") and (look_up := task.step("[]", "get")):
+        return look_up.argument(0)
+    # An index that is a literal is a member.
+    holders, _, name = next(iter(task.paths), "").partition(".tasks.")
+    return task.joined(name) if holders.startswith("celery.") and name and "(" not in name else task.any_of(())
+
+
+def _class_task_name(task: Class) -> Value:
+    """A class states its name as a field or as a keyword after its bases. If not, it is named as a function is."""
+    stated = (field.value for field in task.fields() if field.name in ("name", "<name>") and field.value)
+    return next(stated, None) or task.value.joined(f"{_module_name(task.code)}.{task.name}")
+
+
+def _class_tasks(view: CodeView) -> Iterator[Message]:
+    """A class is a task if its file registers it or it states a name. Any other may be only a base of tasks."""
+    if not view.module_contains("celery"):
+        return
+    registered = {call.argument(0, "task").name for call in view.calls("register_task", "register")}
+    for task in view.classes():
+        is_named = any(field.name in ("name", "<name>") and field.is_set for field in task.fields())
+        if (is_named or task.name in registered) and task.extends(*_TASK_BASES):
+            for name in _class_task_name(task).texts():
+                yield Message(
+                    site=task.site,
+                    origin=Origin.ROUTE_REGISTRATION,
+                    role=Role.CONSUMER,
+                    broker=Broker.CELERY,
+                    topic=name,
+                )
 
 
 def _scheduled_tasks(view: CodeView) -> Iterator[Message]:
@@ -94,9 +144,21 @@ PLUGINS = (
             "python",
             "celery",
             Subscribes(_CELERY_DECORATORS, task_name),
-            Publishes("send_task signature", Arg(0, "name")),
+            Publishes("send_task signature Signature", _named_task, queue=_queue),
         ),
-        Library("python", "celery", Publishes("delay apply_async delay_on_commit s si", _queued_task), types=ANYTHING),
+        Library(
+            "python",
+            "celery",
+            Publishes("delay apply_async delay_on_commit s si signature", _queued_task, queue=_queue),
+            types=ANYTHING,
+        ),
+    ),
+    topic_dialect(
+        "celery-classes",
+        "python",
+        _class_tasks,
+        requires=("register_task", "tasks.register(", "Task):", "Task,"),
+        origin=Origin.ROUTE_REGISTRATION,
     ),
     topic_dialect(
         "celery-beat", "python", _scheduled_tasks, requires=('"schedule":', "'schedule':"), origin=Origin.CLIENT_CALL

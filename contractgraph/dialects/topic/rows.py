@@ -40,6 +40,12 @@ def without_ids(name: Text) -> Text:
     return name.fill(as_data) if re.search("[A-Za-z]", name.render("")) else name
 
 
+def known_queue(queue: Value) -> Text:
+    """Return the name of a job's queue. One that a parameter gives is not worth a search of the callers."""
+    text = queue.text() if queue else EMPTY
+    return text if all(hole.is_setting for hole in text.holes()) else EMPTY
+
+
 @frozen
 class _Moves:
     role: ClassVar[Role]
@@ -53,6 +59,7 @@ class _Moves:
     asks: tuple[str, ...] = field(default="", converter=names_in)
     """Those of the names that wait for a reply."""
     key_prefix: Pick = nothing
+    queue: Pick = nothing
 
     def read(self, use: LibraryCall, protocol: Broker) -> Iterator[Message]:
         call = use.call
@@ -72,6 +79,7 @@ class _Moves:
                 topic=without_ids(topic),
                 exchange=exchange,
                 key_prefix=self.key_prefix(call).literal or "",
+                queue=known_queue(self.queue(call)),
                 is_pattern=self.is_pattern,
                 is_tentative=self.is_tentative or use.is_tentative,
                 awaits_reply=call.name in self.asks,

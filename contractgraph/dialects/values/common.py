@@ -10,7 +10,7 @@ from contractgraph.semantics.hooks import Kind, Method, Result, Row
 from contractgraph.semantics.view import Call, Piece, Value, together
 
 _PRINTF = re.compile(r"%(?:%|(?:\((?P<name>\w+)\)|(?P<number>\d+)\$|\[(?P<index>\d+)\])?[-+#0]*\d*(?:\.\d+)?[a-zA-Z])")
-_BRACES = re.compile(r"\{\{|\}\}|\{(\w*)(?:[:!,][^{}]*)?\}")
+_BRACES = re.compile(r"\{\{|\}\}|\{(\w*)((?:\.\w+)*)(?:[:!,][^{}]*)?\}")
 _TEXT: tuple[Kind, ...] = ("text", "unknown")
 _MAX_LISTS = 8
 _MISSING = Text.unknown("the format has no such argument")
@@ -56,15 +56,19 @@ def printf(template: Value, arguments: Sequence[Value], named: Mapping[str, Valu
 
 
 def braces(template: Value, arguments: Sequence[Value], named: Mapping[str, Value] | None = None) -> Value:
-    """`{}`, `{0}` and `{name}`."""
+    """`{}`, `{0}`, `{name}` and `{name.member}`."""
 
     def pick(field: re.Match[str], position: int) -> Piece | None:
         if field[1] is None:
             return None
         if field[1] and not field[1].isdecimal():
-            return (named or {}).get(field[1], _MISSING)
-        index = int(field[1] or position)
-        return arguments[index] if index < len(arguments) else _MISSING
+            value = (named or {}).get(field[1])
+        else:
+            index = int(field[1] or position)
+            value = arguments[index] if index < len(arguments) else None
+        for member in field[2].split(".")[1:]:
+            value = value and value.member(member)
+        return _MISSING if value is None else value
 
     return _formatted(template, _BRACES, pick)
 
@@ -96,6 +100,13 @@ def join(separator: Piece, items: Value) -> Value:
         return option.joined(*[piece for item in option.items() for piece in (separator, item)][1:])
 
     return items.map_options(joined)
+
+
+def segments(call: Call) -> list[Value]:
+    """Return a call's arguments. A spread list that isn't known is one more, so that the callers are asked for it."""
+    given = call.arguments
+    rest = call.argument(len(given))
+    return [*given, rest] if rest else given
 
 
 def path_join(parts: Sequence[Value]) -> Result:
@@ -134,7 +145,7 @@ def trim(value: Value, characters: str | None, *, left: bool = True, right: bool
     return value.map_text(trimmed)
 
 
-def replace(value: Value, old: Value, new: Value) -> Result:
+def replace(value: Value, old: Value, new: Value) -> Value:
     """A literal pattern is replaced. A regular expression leaves the text as it is: most only tidy slashes."""
     pattern = old.literal
     if not pattern or re.fullmatch(r"/.+/[a-z]*|.*[\\^$+*].*", pattern):
@@ -150,6 +161,13 @@ def replace(value: Value, old: Value, new: Value) -> Result:
         return value.joined(*pieces)
 
     return value.any_of(map(replaced, value.texts()))
+
+
+def replace_each(value: Value, pairs: Sequence[Value]) -> Value:
+    """Replace the first of `pairs` by the second, the third by the fourth, and so on."""
+    for old, new in zip(pairs[::2], pairs[1::2], strict=False):
+        value = replace(value, old, new)
+    return value
 
 
 def _replaced_fields(text: Text) -> Text:
@@ -250,8 +268,7 @@ def _with_entry(call: Call) -> Result:
 
 
 def _pairs(call: Call) -> Result:
-    holder = call.receiver
-    return holder.list_of(holder.list_of(pair) for pair in holder.entries().items())
+    return call.receiver.map_options(lambda record: record.list_of(map(record.list_of, record.entries().items())))
 
 
 ROWS: tuple[Row, ...] = (

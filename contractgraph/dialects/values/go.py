@@ -14,6 +14,8 @@ from contractgraph.dialects.values.common import (
     path_join,
     printf,
     replace,
+    replace_each,
+    segments,
     trim,
     url_join,
 )
@@ -184,6 +186,11 @@ def _without(call: Call, *, left: bool) -> Result:
     return trim(call.argument(0), "/", left=left, right=not left) if affix == "/" else call.argument(0)
 
 
+def _replaced(call: Call) -> Result:
+    made = call.receiver.step("NewReplacer")
+    return replace_each(call.argument(0), made.arguments) if made else None
+
+
 def _first_set(call: Call) -> Result:
     value = call.argument(0)
     for other in call.arguments[1:]:
@@ -224,12 +231,13 @@ ROWS: tuple[Row, ...] = (
     Returns(("strings.ToUpper",), lambda call: call.argument(0).map_text(lambda text: text.map_literals(str.upper))),
     Returns(("strings.ToLower",), lambda call: call.argument(0).map_text(lambda text: text.map_literals(str.lower))),
     Returns(("strings.Replace", "strings.ReplaceAll"), lambda call: replace(*map(call.argument, range(3)))),
+    Returns(("strings.NewReplacer().Replace", "strings.Replacer().Replace"), _replaced),
     Returns(("strings.Join",), lambda call: join(call.argument(1), call.argument(0))),
-    Returns(("path.Join", "path/filepath.Join", "net/url.JoinPath"), lambda call: path_join(call.arguments)),
+    Returns(("path.Join", "path/filepath.Join", "net/url.JoinPath"), lambda call: path_join(segments(call))),
     Returns(("net.JoinHostPort",), lambda call: call.nothing.joined(call.argument(0), ":", call.argument(1))),
     Returns(("net/url.Parse", "net/url.ParseRequestURI"), argument(0)),
     Returns(("net/url.URL",), _url_literal),
-    Method(("JoinPath",), ("text", "unknown"), lambda call: path_join([call.receiver, *call.arguments])),
+    Method(("JoinPath",), ("text", "unknown"), lambda call: path_join([call.receiver, *segments(call)])),
     Method(("ResolveReference",), ("text", "unknown"), _resolved),
     Method(("Parse",), ("text",), _resolved),
     Attribute(("Path",), path_of),

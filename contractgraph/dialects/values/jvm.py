@@ -14,6 +14,8 @@ from contractgraph.dialects.values.common import (
     path_join,
     printf,
     receiver,
+    replace,
+    segments,
     url_join,
 )
 from contractgraph.dialects.values.urls import with_path
@@ -25,6 +27,7 @@ _TEXT: tuple[Kind, ...] = ("text", "unknown")
 _PLAIN: tuple[Kind, ...] = (*_TEXT, "list", "record")
 _URI_COMPONENTS = "org.springframework.web.util.UriComponentsBuilder"
 _URI_BUILDERS = ("*.ws.rs.core.UriBuilder", "io.micronaut.http.uri.UriBuilder")
+_STRING_UTILS = "org.apache.commons.lang*.StringUtils"
 _NO_HOST = "://"
 _PARSERS = (
     *("java.net.URI.create", "String.valueOf", "java.util.Objects.requireNonNull", "requireNotNull", "checkNotNull"),
@@ -36,7 +39,7 @@ _PARSERS = (
     "org.springframework.boot.web.client.RootUriTemplateHandler",
     "org.springframework.web.util.UriTemplate",
     *("org.springframework.http.HttpMethod.valueOf", "org.springframework.http.HttpMethod.resolve"),
-    *(f"org.apache.commons.lang*.StringUtils.{name}" for name in ("removeEnd", "stripEnd", "trim")),
+    *(f"{_STRING_UTILS}.{name}" for name in ("removeEnd", "stripEnd", "trim")),
     "reactor.core.publisher.Mono.just",
 )
 _EMPTY_BUILDERS = (
@@ -45,7 +48,7 @@ _EMPTY_BUILDERS = (
 )
 _LISTS = (
     *("java.util.List.of", "java.util.Set.of", "java.util.Arrays.asList", "java.util.stream.Stream.of"),
-    *("java.util.Collections.singleton", "java.util.Collections.singletonList"),
+    *("java.util.Arrays.stream", "java.util.Collections.singleton", "java.util.Collections.singletonList"),
     *(f"com.google.common.collect.{kind}.of" for kind in ("ImmutableList", "ImmutableSet")),
     *("listOf", "setOf", "arrayOf", "mutableListOf", "mutableSetOf", "arrayListOf", "listOfNotNull"),
 )
@@ -82,7 +85,7 @@ def _url(call: Call) -> Result:
 
 
 def _with_path(call: Call) -> Result:
-    return path_join([call.receiver, *call.arguments]) if call.count else None
+    return path_join([call.receiver, *segments(call)]) if call.count else None
 
 
 def _with_scheme(call: Call) -> Result:
@@ -165,6 +168,56 @@ def _joined_by_guava(call: Call) -> Result:
     return join(made.argument(0), parts) if made else None
 
 
+def _joined_by_commons(call: Call) -> Result:
+    """`StringUtils.join` takes a list and a separator, or else pieces that it joins with none."""
+    if call.argument(0).is_list:
+        return join(call.argument(1) or "", call.argument(0))
+    return call.nothing.joined(*call.arguments) if call.count > 2 or call.argument(0).is_text else None
+
+
+def _joined_by_joiner(call: Call) -> Result:
+    """Evaluate `new StringJoiner("/").add(a).add(b).toString()`."""
+    made, *added = call.receiver.chain() or [call]
+    return join(made.argument(0), call.nothing.list_of(step.argument(0) for step in added)) if added else None
+
+
+def _collected(call: Call) -> Result:
+    collector = call.argument(0).step("joining")
+    if collector is None:
+        return None
+    joined = join(collector.argument(0) or "", call.receiver)
+    return joined.joined(collector.argument(1) or "", joined, collector.argument(2) or "")
+
+
+def _enum_name(call: Call) -> Result:
+    """A constant with no fields is its name already. A parameter stays one, so that the callers are asked for it."""
+    constant = call.receiver
+    is_parameter = constant.is_unknown and any(hole.owner for hole in constant.text().holes())
+    return constant if not call.count and (constant.literal or (is_parameter and not constant.paths[1:])) else None
+
+
+def _scoped(call: Call) -> Result:
+    """Evaluate `apply` and `also`. A block may add to the path of a URL's builder."""
+    block, built = call.argument(0).function, call.receiver
+    if block is None:
+        return None
+    for step in block.calls("path", "pathSegment", nested=False) if built.is_text or built.is_unknown else ():
+        if not step.is_conditional and step.receiver_name in ("", "it"):
+            built = built.joined(path_join([built, *step.arguments]) or built)
+    return built
+
+
+def _built_by_lombok(call: Call) -> Result:
+    """Evaluate `Order.builder().id(id).build()`, for a class with `@Builder`."""
+    for start in call.siblings("builder"):
+        steps = start.following()
+        built = start.receiver.type if call in steps else None
+        if built and built.decorator("Builder", "SuperBuilder") and not start.callee.function:
+            given = steps[: steps.index(call)]
+            return built.instance.with_fields((step.name, step.argument(0)) for step in given if step.count == 1)
+    return None
+
+
 def _environment(call: Call) -> Result:
     return env(call.argument(0)) if call.count else None
 
@@ -189,7 +242,12 @@ ROWS: tuple[Row, ...] = (
     Returns(("String.format",), _format),
     Returns(("java.text.MessageFormat.format",), lambda call: braces(call.argument(0), call.arguments[1:])),
     Returns(("buildString",), _built_string),
-    Returns(("String.join",), _join),
+    Returns(("String.join", f"{_STRING_UTILS}.joinWith"), _join),
+    Returns((f"{_STRING_UTILS}.join",), _joined_by_commons),
+    Returns((f"{_STRING_UTILS}.replace",), lambda call: replace(*map(call.argument, range(3)))),
+    Returns(("java.util.StringJoiner()**.toString",), _joined_by_joiner),
+    Method(("collect",), ("list",), _collected),
+    Method(("name",), _TEXT, _enum_name),
     Returns(_LISTS, lambda call: call.nothing.list_of(item for given in call.arguments for item in given.items())),
     Returns(
         ("java.util.Map.of", "java.util.Collections.singletonMap", "com.google.common.collect.ImmutableMap.of"),
@@ -203,6 +261,7 @@ ROWS: tuple[Row, ...] = (
     Returns(("com.google.common.net.UrlEscapers.*().escape",), argument(0)),
     Holds(("java.io.File.separator",), lambda read: "/"),
     Method(("format", "formatted"), ("text",), lambda call: printf(call.receiver, call.arguments)),
+    Method(("build",), ("any",), _built_by_lombok),
     Method(_KEEP_THE_ADDRESS, _TEXT, _on_plain(receiver)),
     Method(("concat", "append", "plus"), _TEXT, _on_plain(lambda c: c.receiver.joined(c.receiver, *c.arguments))),
     Method(
@@ -231,5 +290,5 @@ ROWS: tuple[Row, ...] = (
     Method(("first", "firstOrNull", "getFirst", "findFirst", "findAny"), ("list",), lambda c: c.receiver.member("0")),
     Method(("let",), ("any",), _applied),
     Method(("map",), ("text",), _applied),
-    Method(("apply", "also"), ("any",), lambda call: call.receiver if call.argument(0).function else None),
+    Method(("apply", "also"), ("any",), _scoped),
 )

@@ -4,8 +4,19 @@ from __future__ import annotations
 
 import posixpath
 import re
+from functools import partial
 
-from contractgraph.dialects.values.common import any_item, argument, braces, env, join, path_join, printf, url_join
+from contractgraph.dialects.values.common import (
+    any_item,
+    argument,
+    braces,
+    env,
+    join,
+    path_join,
+    printf,
+    segments,
+    url_join,
+)
 from contractgraph.dialects.values.urls import past_own_path, with_path
 from contractgraph.model.text import Text
 from contractgraph.semantics.hooks import Attribute, FieldOf, Holds, Method, Result, Returns, Row
@@ -13,6 +24,7 @@ from contractgraph.semantics.view import Call, Class, Value, Variable
 
 _SETTINGS_BASES = ("pydantic_settings.BaseSettings", "pydantic.BaseSettings", "pydantic.v1.BaseSettings")
 _MAPPING_METHODS = frozenset({"get", "setdefault", "pop", "copy", "items", "keys", "values", "update", "[]"})
+_DOLLAR_FIELD = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 _ENVIRON = ("os.environ", "os.environ.copy()")
 _ENV_READERS = (
     "os.getenv",
@@ -133,6 +145,51 @@ def _copied_url(call: Call) -> Result:
     return with_path(call.receiver, path) if path else call.receiver
 
 
+def _mapped(call: Call) -> Result:
+    """Evaluate `map(function, items)`. A library's function, such as `str` or `quote`, leaves a segment what it is."""
+    function, items = call.argument(0), call.argument(1)
+    if not items.is_list or call.count != 2:
+        return None
+    if own := function.function:
+        return items.list_of(own.result(item) for item in items.items())
+    return items if function.is_a("str", "urllib.parse.quote*") else None
+
+
+def _zipped(call: Call) -> Result:
+    if not all(len(given.options()) == 1 and given.is_list for given in call.arguments):
+        return None
+    columns = [given.items() for given in call.arguments]
+    return call.nothing.list_of(map(call.nothing.list_of, zip(*columns, strict=False)))
+
+
+def _enumerated(call: Call) -> Result:
+    items = call.argument(0)
+    index = Text.unknown("it is a position in a list")
+    return items.list_of(items.list_of([index, item]) for item in items.items()) if items.is_list else None
+
+
+def _imported_module(call: Call) -> Result:
+    names = call.argument(0, "name")
+    if any(text.literal is None for text in names.texts()):
+        return None
+    return names.map_options(lambda name: name.imported(name.literal or ""))
+
+
+def _substituted(call: Call) -> Result:
+    """Evaluate `string.Template("$base/${name}").substitute(...)`."""
+    made = call.receiver.step("Template")
+    if made is None:
+        return None
+    template = made.argument(0).map_text(lambda text: text.map_literals(partial(_DOLLAR_FIELD.sub, r"{\1\2}")))
+    return braces(template, (), call.argument(0).entries() | call.keywords)
+
+
+def _with_added_path(call: Call) -> Result:
+    """Evaluate furl's `add(path=...)`. Its other arguments only change the query."""
+    path = call.argument(None, "path")
+    return path_join([call.receiver, *path.items()]) if path else call.receiver
+
+
 def _dependency(call: Call) -> Result:
     provider = call.argument(0, "dependency").function
     return provider.result() if provider else None
@@ -166,7 +223,16 @@ ROWS: tuple[Row, ...] = (
     ),
     Returns(("urllib.parse.quote", "urllib.parse.quote_plus", "django.utils.translation.gettext_lazy"), argument(0)),
     Returns(("asgiref.sync.sync_to_async", "asgiref.sync.async_to_sync"), argument(0)),
+    Returns(("celery.**.register_task",), argument(0, "task")),
     Returns(("random.choice",), lambda call: any_item(call.argument(0))),
+    Returns(("zip",), _zipped),
+    Returns(("enumerate",), _enumerated),
+    Returns(("importlib.import_module",), _imported_module),
+    Returns(("map",), _mapped),
+    Returns(("string.Template().substitute", "string.Template().safe_substitute"), _substituted),
+    Returns(("furl.furl",), argument(0, "url")),
+    Method(("add",), ("text",), _with_added_path),
+    Attribute(("url",), lambda url: url if "/" in url.text().render() else None),
     Returns(("typing.cast",), argument(1)),
     Returns(("getattr",), _get_attribute),
     Returns(("fastapi.Depends",), _dependency),
@@ -174,7 +240,7 @@ ROWS: tuple[Row, ...] = (
     Returns(("urllib.parse.urlunparse", "urllib.parse.urlunsplit"), lambda call: _reassembled(call.argument(0))),
     Returns(("urllib.parse.url**.geturl",), lambda call: _reassembled(call.receiver)),
     Returns(("re.sub",), _without_double_slashes),
-    Returns(("os.path.join", "posixpath.join"), lambda call: path_join(call.arguments)),
+    Returns(("os.path.join", "posixpath.join"), lambda call: path_join(segments(call))),
     Method(("format",), ("text",), lambda call: braces(call.receiver, call.arguments, call.keywords)),
     Method(("format_map",), ("text",), lambda call: braces(call.receiver, (), call.argument(0).entries())),
     # A member of an enum is its text.

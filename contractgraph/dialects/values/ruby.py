@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from functools import partial
 
-from contractgraph.dialects.values.common import argument, env, path_join, printf, receiver, url_join
+from contractgraph.dialects.values.common import argument, braces, env, path_join, printf, receiver, segments, url_join
 from contractgraph.dialects.values.urls import origin_of, with_path
 from contractgraph.model.text import Text
 from contractgraph.semantics.hooks import FieldOf, Holds, Method, Result, Returns, Row, Sets
@@ -12,6 +14,7 @@ from contractgraph.semantics.view import Call, Class, Value, Variable
 
 _URI_PARSERS = ("URI", "URI.parse", "Addressable.URI.parse", "Kernel.URI")
 _ESCAPERS = ("CGI.escape", "URI.encode", "URI.escape", "URI.encode_www_form_component", "ERB.Util.url_encode")
+_TEMPLATE_QUERY = re.compile(r"\{[?&#][^{}]*\}")
 _CONFIGURATIONS = ("Rails.configuration()", "Rails.application().config()")
 
 
@@ -42,6 +45,21 @@ def _built_uri(call: Call) -> Result:
     parts = call.nothing.record_of(*call.arguments, call.keywords)
     port = parts.joined(":", parts.member("port")) if parts.member("port") else ""
     return parts.joined(f"{call.receiver.name.lower()}://", parts.member("host"), port, parts.member("path") or "")
+
+
+def _expanded_template(call: Call) -> Result:
+    """Fill an RFC 6570 template. Its `{?query}` is no part of the path."""
+    made = call.receiver.step("Template")
+    if made is None:
+        return None
+    template = made.argument(0).map_text(lambda text: text.map_literals(partial(_TEMPLATE_QUERY.sub, "")))
+    return braces(template, (), call.argument(0).entries() | call.keywords)
+
+
+def _tapped(call: Call) -> Result:
+    """Evaluate `URI(base).tap { |uri| uri.path = path }`."""
+    block, uri = call.argument(-1).function, call.receiver
+    return block.after(uri) if block else None
 
 
 def _rails_setting(call: Call) -> Result:
@@ -76,11 +94,16 @@ ROWS: tuple[Row, ...] = (
     Returns((*_URI_PARSERS, *_ESCAPERS, "String", "Integer"), argument(0)),
     Returns(("URI.join", "Addressable.URI.join"), _joined_uri),
     Returns(("URI.HTTP.build", "URI.HTTPS.build"), _built_uri),
-    Returns(("File.join",), lambda call: path_join(call.arguments)),
+    Returns(("Addressable.Template().expand",), _expanded_template),
+    Method(("map",), ("list",), lambda call: call.receiver if call.argument(0).literal == "to_s" else None),
+    Method(("entries",), ("list",), receiver),
+    Method(("tap",), ("text", "record"), _tapped),
+    Returns(("File.join",), lambda call: path_join(segments(call))),
     Returns(("format", "sprintf"), lambda call: _formatted(call.argument(0), call.arguments[1:], call.keywords)),
     Method(
         ("%",), ("text",), lambda call: _formatted(call.receiver, call.argument(0).items(), call.argument(0).entries())
     ),
+    Method(("capitalize",), ("text",), lambda call: call.receiver.map_text(lambda t: t.map_literals(str.capitalize))),
     Method(("to_sym", "to_i", "presence", "dup", "squish", "normalize"), ("text",), receiver),
     # A parsed URI is its text. A request that is given one of its paths keeps the host, which the connection repeats.
     Method(("request_uri", "path"), ("text",), receiver),

@@ -21,6 +21,7 @@ class RubyExpressionLowerer(Lowerer):
         self._captured: frozenset[str] = frozenset()
         """The locals that belong to the scopes around the current block."""
         self._accessors: set[str] = set()
+        self._constants: dict[str, ir.Expression] = {}
         self._offsets: set[int] = set()
         self._nesting: list[str] = []
         self._unseen: frozenset[str] = frozenset()
@@ -187,6 +188,7 @@ class RubyExpressionLowerer(Lowerer):
             binding = ir.AssignKind.ASSIGN
         elif target.name[:1].isupper():
             binding = ir.AssignKind.CONSTANT
+            self._constants[target.name] = value
         self.emit(ir.Assign(target, value, line(node), binding))
         return target if _is_plain(target) else ir.UNKNOWN
 

@@ -11,6 +11,7 @@ from tree_sitter import Node
 
 from contractgraph.languages import ir
 from contractgraph.languages.lowering import equals, line
+from contractgraph.languages.ruby.defined_methods import defined_methods, listed_words, unfrozen
 from contractgraph.languages.ruby.expressions import RubyExpressionLowerer
 from contractgraph.model.addresses.local import Passing
 
@@ -72,7 +73,13 @@ class RubyLowerer(RubyExpressionLowerer):
         if receiver is None and name in _SECTIONS and given and given[0].type == "method":
             method = self.on_method(given[0])
             return evolve(method, traits=method.traits | _SECTIONS[name])
+        if name == "each" and self._define_in_loop(receiver, node.child_by_field_name("block")):
+            return None
         arguments = (*self._arguments(given), *map(ir.Argument, self.values(node.children_by_field_name("block"))))
+        if name in ("each", "each_pair") and receiver and self._is_table(receiver) and len(arguments) == 1:
+            # `table.each { |a, b| ... }` takes each row apart.
+            rows = self._send(node, ir.Member(receiver, "entries"))
+            return self._send(node, ir.Member(rows, "each"), (ir.Argument(_taking_a_row(arguments[0].value)),))
         if name == "new":
             return self._send(node, receiver or ir.THIS, arguments, ir.CallForm.NEW)
         if receiver is ir.THIS and name == "class":
@@ -91,6 +98,27 @@ class RubyLowerer(RubyExpressionLowerer):
         self.emit(call)
         self.emit(ir.Return(None, line(node)))
         return None
+
+    def _is_table(self, items: ir.Expression) -> bool:
+        """Return whether it is a hash, or a list of lists, that this file writes out."""
+        written = unfrozen(self._constants.get(items.name) if isinstance(items, ir.Name) else items)
+        if isinstance(written, ir.Sequence):
+            return any(isinstance(item, ir.Sequence) for item in written.items)
+        return isinstance(written, ir.Record)
+
+    def _define_in_loop(self, items: ir.Expression | None, block: Node | None) -> bool:
+        """Declare the methods that a loop over known words defines, and return whether it does nothing else."""
+        if self._method[0] or self.is_outline or "define_method" not in self.text(block):
+            return False
+        words = listed_words(self._constants.get(items.name) if isinstance(items, ir.Name) else items)
+        methods: list[ir.FunctionDef] = []
+        for turn, word in enumerate(words):
+            # Each method needs nodes of its own, so the block is lowered again.
+            methods += defined_methods(self.value(block), word, turn)
+        for method in methods:
+            self.emit(evolve(method, traits=self._traits))
+        statements = self.children(block and block.child_by_field_name("body"))
+        return bool(methods) and len(methods) == len(words) * len(statements)
 
     def _arguments(self, nodes: Iterable[Node]) -> Iterator[ir.Argument]:
         """Pairs whose keys are symbols are named arguments. The other pairs make one record, in the first's place."""
@@ -315,6 +343,18 @@ class RubyLowerer(RubyExpressionLowerer):
         """A patch adds to a library's module, which is then its base. One's own module gives its name to the path."""
         is_own = names[0].lower() in self._path.replace("_", "").lower() and not _PATCHES.search(self._path)
         return () if is_own or not self._path else (ir.Imported(".".join(names)),)
+
+
+def _taking_a_row(block: ir.Expression) -> ir.Expression:
+    """Return the block with one parameter, whose items are its former parameters."""
+    if not isinstance(block, ir.FunctionDef) or len(block.parameters) < 2:
+        return block
+    row = ir.Name(f"<row {block.offset}>")
+    cells = [
+        ir.Assign(ir.Name(parameter.name), ir.Member(row, str(position)), block.line)
+        for position, parameter in enumerate(block.parameters)
+    ]
+    return evolve(block, parameters=(ir.Parameter(row.name),), body=(*cells, *block.body))
 
 
 def _matches(subject: ir.Expression, label: ir.Expression) -> ir.Expression:

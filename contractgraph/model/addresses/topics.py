@@ -66,6 +66,8 @@ class TopicAddress(Address):
     """The publisher fails if no subscriber answers."""
     key_prefix: str = ""
     """What a job queue puts before its keys, or the namespace of a type. Empty where that is not known."""
+    queues: tuple[str, ...] = ()
+    """The queues that a job is put on, or that its worker takes jobs from. Empty where they are not known."""
     servers: tuple[BrokerServer, ...] = ()
     """The service's servers of this kind of broker. Empty where they are not known."""
 

@@ -77,10 +77,22 @@ class Message(Fact):
     """Unless a setting names its topic, it stays in memory in a service that also has its other end."""
     awaits_reply: bool = False
     """The publisher fails if no subscriber answers."""
+    queue: Text = EMPTY
+    """The queue that a job is put on, where the call names one."""
     payload: Site | None = None
     """Where the message's type is declared."""
     handler: Site | None = None
     origin: Origin = Origin.CLIENT_CALL
+
+
+@frozen(kw_only=True)
+class WorkerQueues(Fact):
+    """The queues that a service starts its workers on."""
+
+    broker: Broker
+    names: tuple[str, ...]
+    """Empty if the command takes them from somewhere that can't be read."""
+    origin: Origin = Origin.DEPLOYMENT_CONFIG
 
 
 @frozen(kw_only=True)

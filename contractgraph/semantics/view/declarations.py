@@ -93,11 +93,22 @@ class Function(_Declaration):
 
     def result(self, *arguments: view.Piece) -> view.Value:
         """Return what the function returns when it is given these first arguments."""
+        return view.value_in(self.context.evaluator.calls.returned(self._given(arguments)), self.scope, self.context)
+
+    def after(self, argument: view.Value) -> view.Value:
+        """Return its first argument as the function leaves it, with the members that it assigns."""
+        if not self.scope.parameters:
+            return argument
+        name = ir.Name(self.scope.parameters[0].name)
+        changed = self.context.evaluator.evaluate(name, self.scope.end, self._given((argument,)))
+        return view.value_in(changed, self.scope, self.context)
+
+    def _given(self, arguments: tuple[view.Piece, ...]) -> Frame:
         frame = Frame(self.scope, self.context, self._frame.outer, None, self._frame.this) if arguments else self._frame
         for parameter, argument in zip(self.scope.parameters, arguments, strict=False):
             frame.memo[self.scope.definitions[parameter.name][0]] = view.raw_of(argument)
             frame.is_given_values = True
-        return view.value_in(self.context.evaluator.calls.returned(frame), self.scope, self.context)
+        return frame
 
     def calls(self, *names: str, nested: bool = True) -> list[view.Call]:
         """The calls of these names in its body and, if `nested`, in its lambdas. With no name, every call."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from contractgraph.dialects.http.clients import method_named
 from contractgraph.dialects.http.csharp.common import ROUTER, group_prefixes, route
-from contractgraph.dialects.http.routers import methods_of
+from contractgraph.dialects.http.routers import methods_by_path
 from contractgraph.dialects.rows import http_server
 from contractgraph.model.facts.base import Fact
 from contractgraph.model.facts.http import ANY_METHOD, Mount, Route, UnreadRoutes
@@ -29,11 +29,11 @@ def _mapped(call: Call) -> Iterator[Route]:
     if call.name == "Map" and not (pattern.is_text and call.receiver.is_a(*_BUILDERS)):
         return
     listed = call.argument(1, "httpMethods") if call.name == "MapMethods" else call.nothing
-    methods = methods_of(listed, (method_named(call.name) or ANY_METHOD,))
+    served = methods_by_path(listed, pattern, (method_named(call.name) or ANY_METHOD,))
     handler = call.argument(-1, "handler", "requestDelegate").function
     is_branch = call.name == "Map" and handler and any(map(_is_middleware, handler.calls()))
     for prefix in group_prefixes(call.receiver):
-        for path in pattern.texts():
+        for path, methods in served.items():
             template = join_paths(_module_prefix(call), prefix, path, "{**rest}" if is_branch else "")
             yield from (route(call.site, method, template, handler) for method in methods)
 

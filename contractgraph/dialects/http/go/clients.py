@@ -1,7 +1,12 @@
-"""net/http's client and those like it, resty, and go-kit's transport."""
+"""net/http's client and those like it, resty, go-swagger's clients and go-kit's transport."""
+
+import posixpath
 
 from contractgraph.dialects.http.clients import TITLED_VERBS, HttpClient, Sends
-from contractgraph.dialects.rows import Arg, first, of_step
+from contractgraph.dialects.rows import Arg, Pick, first, of_step
+from contractgraph.dialects.values.urls import with_path
+from contractgraph.model.text import Text
+from contractgraph.model.vocabulary import Origin
 from contractgraph.semantics.view import Call, Value
 
 _RETRYABLE = "github.com/hashicorp/go-retryablehttp"
@@ -14,6 +19,29 @@ _MAY_SEND = r'\.\s*(?:Get|Head|Delete|Put)\((?!"[\w.-]*"[,)]|ctx\b|\))|\.\s*(?:P
 
 def _resty_base(call: Call) -> Value:
     return call.nothing.any_of(setter.argument(0) for setter in call.receiver.calls(*_BASE_SETTERS))
+
+
+def _swagger_base(call: Call) -> Value:
+    """The transport gives the host. The package above those of the operations has the spec's base path."""
+    parent = posixpath.dirname(posixpath.dirname(call.site.file))
+    files = (code for code in call.nothing.code.mentioning("DefaultBasePath") if posixpath.dirname(code.path) == parent)
+    path = next(filter(None, (code.export("DefaultBasePath") for code in files)), "")
+    return call.nothing.joined(Text.unknown("the client's transport gives the host"), path)
+
+
+def _with_later_path(position: int) -> Pick:
+    """Pick a new request's URL, with the path that its function then assigns to `request.URL.Path`."""
+
+    def picked(call: Call) -> Value:
+        url = call.argument(position)
+        if ".URL.Path = " not in url.code.source:
+            return url
+        for _, holder, path in call.nothing.code.assignments("Path"):
+            if holder.name == "URL" and any(step.identity == call.identity for step in holder.chain()):
+                return url.joined(with_path(url, path) or url)
+        return url
+
+    return picked
 
 
 def _is_own_request(call: Call) -> bool:
@@ -35,8 +63,8 @@ PLUGINS = (
         then=("StandardClient",),
         sends=(
             Sends(("Get", "Head", "Post", "PostForm")),
-            Sends(("NewRequest",), url=Arg(1), method=Arg(0), when=_is_own_request),
-            Sends(("NewRequestWithContext",), url=Arg(2), method=Arg(1), when=_is_own_request),
+            Sends(("NewRequest",), url=_with_later_path(1), method=Arg(0), when=_is_own_request),
+            Sends(("NewRequestWithContext",), url=_with_later_path(2), method=Arg(1), when=_is_own_request),
             Sends(("Request",), url=_URL_FIELD, method=Arg(None, "Method"), when=lambda call: bool(_URL_FIELD(call))),
         ),
     ),
@@ -60,6 +88,15 @@ PLUGINS = (
         requires=("otelhttp.Get(", "otelhttp.Post", "otelhttp.Head("),
         objects=(_OTEL,),
         sends=(Sends(("Get", "Head", "Post", "PostForm"), url=Arg(1)),),
+    ),
+    HttpClient(
+        name="go-swagger-client",
+        languages=("go",),
+        requires=("runtime.ClientOperation{",),
+        objects=("github.com/go-openapi/runtime",),
+        sends=(Sends(("ClientOperation",), url=Arg(None, "PathPattern"), method=Arg(None, "Method")),),
+        base=_swagger_base,
+        origin=Origin.TYPED_CLIENT,
     ),
     HttpClient(
         name="go-kit-client",

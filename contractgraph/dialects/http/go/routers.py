@@ -1,4 +1,4 @@
-"""gin, echo, chi, fiber, httprouter, gorilla/mux and Huma."""
+"""gin, echo, chi, fiber, httprouter, gorilla/mux, Hertz, Iris and Huma."""
 
 from collections.abc import Iterator
 
@@ -110,6 +110,24 @@ PLUGINS = (
         apps=(*_objects("julienschmidt/httprouter", "New", "Router"), *_objects("fasthttp/router", "New", "Router")),
         prefixes={"Group": Arg(0)},
         handles=(Handles(METHODS, min_arguments=2), _by_method("Handle", "Handler", "HandlerFunc")),
+    ),
+    GoRouter(
+        name="hertz",
+        requires=("cloudwego/hertz",),
+        apps=_objects("cloudwego/hertz/pkg/app/server", "Default", "New", "Hertz"),
+        routers=_objects("cloudwego/hertz/pkg/route", "RouterGroup", "IRouter", "IRoutes"),
+        prefixes={"Group": Arg(0)},
+        then=("Use", *METHODS),
+        handles=(Handles((*METHODS, "Any"), min_arguments=2), _by_method("Handle")),
+    ),
+    GoRouter(
+        name="iris",
+        requires=("kataras/iris",),
+        apps=_objects("kataras/iris", "Default", "New", "Application"),
+        routers=_objects("kataras/iris", "Party"),
+        prefixes={"Party": Arg(0), "PartyFunc": Arg(0)},
+        callbacks=("PartyFunc",),
+        handles=(Handles((*TITLED_VERBS, "Any"), min_arguments=2), _by_method("Handle")),
     ),
     # gorilla/mux, where a route is a chain of conditions in any order.
     GoRouter(

@@ -1,4 +1,4 @@
-"""The JDK's two HTTP clients, OkHttp and Apache HttpClient."""
+"""The JDK's two HTTP clients, OkHttp, Unirest and Apache HttpClient."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -60,6 +60,12 @@ def _apache_request(call: Call) -> Iterable[Request]:
     return requests(call, method_named(call.name) or "GET", url)
 
 
+def _unirest_request(call: Call) -> Iterable[Request]:
+    if not call.receiver.is_a("kong.unirest.**Unirest", "kong.unirest.**UnirestInstance()", "com.mashape.**.Unirest"):
+        return ()
+    return requests(call, call.name.upper(), call.argument(0))
+
+
 def _read_apache(view: CodeView) -> Iterator[Request]:
     factories = _APACHE_FACTORIES if "RequestBuilder" in view.source or ".fluent." in view.source else ()
     return view.each(sending_calls(view, *_APACHE_REQUESTS, *factories), _apache_request)
@@ -86,6 +92,7 @@ PLUGINS = (
         Calls(("openConnection", "openStream"), _connection),
         requires=(".openConnection(", ".openStream("),
     ),
+    http_client("unirest", "jvm", Calls(VERBS, _unirest_request), requires=("kong.unirest", "com.mashape.unirest")),
     http_client(
         "apache-httpclient",
         "jvm",

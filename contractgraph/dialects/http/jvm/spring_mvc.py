@@ -8,7 +8,9 @@ from contractgraph.dialects.http.jvm.annotations import is_concrete, marks_of, u
 from contractgraph.dialects.http.jvm.spring_common import BIND, CONTEXT_PATH, MAPPINGS, without_match_all
 from contractgraph.dialects.rows import http_server
 from contractgraph.model.facts.base import Fact
-from contractgraph.semantics.view import Class, CodeView
+from contractgraph.model.text import EMPTY, Text, join_paths
+from contractgraph.semantics.view import Class, CodeView, Value
+from contractgraph.support.placeholders import expand_placeholders
 
 _STEREOTYPES = (
     f"{BIND}.RestController",
@@ -19,9 +21,40 @@ _STEREOTYPES = (
 
 def _read(view: CodeView) -> Iterator[Fact]:
     for controller in _controllers(view):
-        for route in MAPPINGS.routes(controller, CONTEXT_PATH):
+        root = join_paths(CONTEXT_PATH, _configured_prefix(controller))
+        for route in MAPPINGS.routes(controller, root):
             yield evolve(route, path=route.path.map_literals(without_match_all))
-        yield from unread_bases(controller, CONTEXT_PATH)
+        yield from unread_bases(controller, root)
+
+
+def _configured_prefix(controller: Class) -> Text:
+    """Return the prefix of the first `addPathPrefix(prefix, predicate)` that picks the controller."""
+    for code in controller.code.mentioning("addPathPrefix"):
+        for call in code.calls("addPathPrefix"):
+            if _is_picked(controller, call.argument(1)):
+                return expand_placeholders(call.argument(0).text())
+    return EMPTY
+
+
+def _is_picked(controller: Class, predicate: Value) -> bool:
+    """A predicate that can't be read picks nothing."""
+    if function := predicate.function:
+        tests = function.calls()
+        if not tests:
+            return function.result().constant is True
+    else:
+        tests = predicate.chain()
+    if len(tests) != 1:
+        return False
+    test = tests[0]
+    if test.name in ("forAnnotation", "isAnnotationPresent"):
+        own = [given.name for given in test.arguments if given.type]
+        outside = [path.removesuffix(".class").rpartition(".")[2] for given in test.arguments for path in given.paths]
+        return controller.decorator(*own, *(name.lstrip("~") for name in outside)) is not None
+    if test.name == "forBasePackage":
+        folders = (given.literal.replace(".", "/") for given in test.arguments if given.literal)
+        return any(f"/{folder}/" in f"/{controller.site.file}" for folder in folders)
+    return test.name == "forAnyHandlerType"
 
 
 def _controllers(view: CodeView) -> Iterator[Class]:

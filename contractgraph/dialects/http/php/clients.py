@@ -78,8 +78,11 @@ PLUGINS = (
     HttpClient(
         name="guzzle",
         languages=("php",),
-        requires=("GuzzleHttp\\", "Psr\\Http\\Client"),
-        objects=("GuzzleHttp.Client()", "GuzzleHttp.ClientInterface()", "Psr.Http.Client.ClientInterface()"),
+        requires=("GuzzleHttp\\", "Psr\\Http\\Client", "Http\\Client\\HttpClient"),
+        objects=(
+            *("GuzzleHttp.Client()", "GuzzleHttp.ClientInterface()"),
+            *("Psr.Http.Client.ClientInterface()", "Http.Client.HttpClient()"),
+        ),
         base=of_step("Client", _guzzle_base),
         join=Join.RESOLVE,
         sends=(

@@ -47,15 +47,18 @@ def unwrapped(handler: Value) -> Value:
 def class_verbs(handler: Pick, name_format: str = "{}") -> Pick:
     """The HTTP methods of the class that a call decorates or names as its handler. Missing if it is no class."""
 
-    def picked(call: Call) -> Value:
-        view = call.decorated or unwrapped(handler(call)).type
+    def verbs(view: object, call: Call) -> Value:
         if not isinstance(view, Class):
             return call.nothing
-        return (
-            view.value.member("methods")
-            if "methods" in defined_names(view)
-            else call.nothing.list_of(verbs_of(view, name_format))
-        )
+        if "methods" in defined_names(view):
+            return view.value.member("methods")
+        return call.nothing.list_of(verbs_of(view, name_format))
+
+    def picked(call: Call) -> Value:
+        if call.decorated:
+            return verbs(call.decorated, call)
+        views = handler(call).map_options(unwrapped)
+        return views.map_options(lambda view: verbs(view.type, call))
 
     return picked
 

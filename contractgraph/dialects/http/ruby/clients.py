@@ -131,4 +131,11 @@ PLUGINS = (
             Sends(("request",), method=Arg(None, "method"), url=Arg(None, "path")),
         ),
     ),
+    HttpClient(
+        name="typhoeus-request",
+        languages=("ruby",),
+        requires=("Typhoeus::Request.new",),
+        objects=("Typhoeus",),
+        sends=(Sends(("Request",), method=first(Arg(None, "method"), Arg(1, field="method"))),),
+    ),
 )

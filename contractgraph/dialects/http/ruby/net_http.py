@@ -41,7 +41,10 @@ def _read(call: Call) -> Iterator[Request]:
 def _prepared(call: Call, base: Value | None) -> Iterator[Request]:
     for request in call.argument(0).options():
         made = next(iter(request.chain()), None)
-        if made is not None and request.is_a(f"{_MODULE}.*()"):
+        if request.is_a(f"{_MODULE}.const_get()**"):
+            # `Net::HTTP.const_get(verb.capitalize).new(uri)`.
+            yield from _sent(request.chain()[-1], request.chain()[0].argument(0), request.chain()[-1].argument(0), base)
+        elif made is not None and request.is_a(f"{_MODULE}.*()"):
             yield from _sent(made, method_named(request.name) or "*", made.argument(0), base)
         else:
             yield from _sent(call, "*", request, base)

@@ -9,7 +9,7 @@ from attrs import Factory, define, evolve, frozen
 
 from contractgraph.dialects.data.common import plural
 from contractgraph.dialects.http.clients import VERBS
-from contractgraph.dialects.http.routers import methods_of, resource_actions
+from contractgraph.dialects.http.routers import methods_by_path, resource_actions
 from contractgraph.dialects.http.ruby.rack import application_name, block_of, mount, mounted, words_of
 from contractgraph.dialects.rows import http_server
 from contractgraph.model.facts.base import Fact
@@ -134,10 +134,12 @@ class _Mapper:
             yield self._route(call, "GET", scope.at("collection").path, _action(call, scope, call.argument(0).literal))
             return
         scope = scope.at(scope.option(call, "on").literal or "nested")
-        methods = methods_of(scope.option(call, "via")) if call.name == "match" else (call.name.upper(),)
+        via = scope.option(call, "via") if call.name == "match" else call.nothing.joined(call.name)
         given = call.argument(None, "path")
         words = [key for word in words_of(call) for key, _ in word.pairs()[:1] or [(word, word)]]
-        for path in (text for word in ([given] if given else words) for text in word.texts()):
+        for path, methods in (
+            row for word in ([given] if given else words) for row in methods_by_path(via, word).items()
+        ):
             is_implied = not given and path.literal in _CANONICAL_ACTIONS and scope.level not in ("", "nested")
             pairs = [pair for word in words_of(call) for pair in word.pairs()[:1]]
             action = _action(call, scope, pairs[0][1].literal if pairs else "#".join(path.render().rsplit("/", 1)))

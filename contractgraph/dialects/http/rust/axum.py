@@ -6,6 +6,7 @@ from contractgraph.dialects.rows import Arg
 from contractgraph.semantics.view import Call, Value
 
 _ROUTERS = ("axum.Router", "axum.routing.Router", "aide.axum.ApiRouter", "utoipa_axum.router.OpenApiRouter")
+_REGISTRATIONS = ("route", "api_route", "api_route_with", "route_service")
 
 
 def _verb_steps(call: Call) -> list[Call]:
@@ -29,9 +30,7 @@ PLUGINS = (
         requires=("axum",),
         apps=tuple(f"{router}{made}()" for router in _ROUTERS for made in ("", ".new", ".default", ".with_openapi")),
         then=("*",),
-        handles=(
-            Handles(("route", "api_route", "route_service"), methods=_methods, handler=_handler, min_arguments=2),
-        ),
+        handles=(Handles(_REGISTRATIONS, methods=_methods, handler=_handler, min_arguments=2),),
         mounts=(Mounts(("nest", "nest_service"), child=Arg(1), prefix=Arg(0)), Mounts(("merge",), child=Arg(0))),
     ),
 )

@@ -1,0 +1,47 @@
+"""Beego's routes, alone or in namespaces."""
+
+from collections.abc import Iterator
+
+from contractgraph.dialects.http.clients import TITLED_VERBS
+from contractgraph.dialects.rows import Calls, http_server
+from contractgraph.model.facts.http import ANY_METHOD, Route, UnreadRoutes
+from contractgraph.model.text import Text, join_paths
+from contractgraph.semantics.view import Call
+
+_PACKAGES = ("github.com/astaxie/beego", "github.com/beego/beego", "github.com/beego/beego/server/web")
+_ROUTES = tuple(prefix + name for prefix in ("", "NS") for name in ("Router", "Any", *TITLED_VERBS))
+_BY_CONVENTION = ("AutoRouter", "AutoPrefix", "Include", "NSAutoRouter", "NSAutoPrefix", "NSInclude")
+
+
+def _prefix(call: Call) -> Text:
+    """Return the paths of the namespaces that take the call as an argument, outermost first."""
+    host = call.host
+    if host is None or host.name not in ("NewNamespace", "NSNamespace"):
+        return Text()
+    return join_paths(_prefix(host), host.argument(0).text())
+
+
+def _methods(call: Call) -> list[str]:
+    name = call.name.removeprefix("NS")
+    if name != "Router":
+        return [name.upper() if name in TITLED_VERBS else ANY_METHOD]
+    if mapping := call.argument(2).literal:
+        # As in "get:Show;post,put:Save".
+        return [verb.strip().upper() for pair in mapping.split(";") for verb in pair.partition(":")[0].split(",")]
+    controller = call.argument(1).type
+    own = [method.name for method in controller.methods(inherited=True)] if controller else []
+    return [verb.upper() for verb in TITLED_VERBS if verb in own] or [ANY_METHOD]
+
+
+def _routes(call: Call) -> Iterator[Route | UnreadRoutes]:
+    if not call.receiver.is_a(*_PACKAGES):
+        return
+    if call.name in _BY_CONVENTION:
+        yield UnreadRoutes(site=call.site, reason="a controller's routes come from its methods", prefix=_prefix(call))
+        return
+    for method in _methods(call):
+        for path in call.argument(0).texts():
+            yield Route(site=call.site, method=method, path=join_paths(_prefix(call), path))
+
+
+PLUGINS = (http_server("beego", "go", Calls((*_ROUTES, *_BY_CONVENTION), _routes), requires=("/beego",)),)

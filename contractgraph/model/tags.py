@@ -78,6 +78,7 @@ TAGGED_CLASSES: dict[str, type] = {
     "SocketEvent": sockets.SocketEvent,
     "Message": topics.Message,
     "TopicText": topics.TopicText,
+    "WorkerQueues": topics.WorkerQueues,
     "Binding": topics.Binding,
     "Exchange": topics.Exchange,
     "StreamFunction": topics.StreamFunction,

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from contractgraph.dialects.http.path_texts import client_base, methods_named
+from contractgraph.dialects.http.path_callees import client_base, methods_named
 from contractgraph.dialects.rows import typed_client
 from contractgraph.model.facts.http import METHODS, PathText, PathUse
 from contractgraph.model.sites import Site

@@ -7,24 +7,24 @@ every service are at hand.
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 
 from attrs import evolve, frozen
 
-from contractgraph.dialects.http.resource_chains import PICKERS, ChainedCall, has_resources, request_of
+from contractgraph.dialects.http.path_callees import callee_of, client_base, is_of_a_store, method_of
+from contractgraph.dialects.http.short_paths import SIGNS, short_paths
 from contractgraph.languages.catalog import language_names
 from contractgraph.model.addresses.http import show_path
 from contractgraph.model.facts.http import METHODS, PathText, PathUse
 from contractgraph.model.sites import Site, Step
 from contractgraph.model.text import EMPTY, Text, join_paths
 from contractgraph.model.vocabulary import ContractType, Origin
-from contractgraph.semantics.view import HOLE, Call, CallForm, CodeView, Function, TextUse, Trait, Value, text_uses
+from contractgraph.semantics.view import HOLE, Call, CallForm, CodeView, Function, TextUse, Trait, text_uses
 from contractgraph.support.routes.lookalikes import (
     PREFIXING_NAMES,
     is_client,
     is_sending,
     is_showing,
-    is_store,
     looks_like_path,
     method_in,
     names_path,
@@ -33,7 +33,6 @@ from contractgraph.support.routes.paths import route_forms
 from contractgraph.support.words import words
 
 _MAX_TEXTS = 6
-_LONGEST_CHAIN = 6
 _RELATIVE = r"""[fr$]?["'`](?!(?:application|text|image|multipart)/)[a-z][\w-]*/[A-Za-z{$%#"']"""
 _SIGNS = tuple(
     re.compile(pattern)
@@ -48,21 +47,21 @@ _SIGNS = tuple(
         rf"=> {_RELATIVE}",
         rf"return {_RELATIVE}",
         rf"url:? {_RELATIVE}",
+        rf"path: {_RELATIVE}",
+        rf"t (?:(?<=get )|(?<=post )|(?<=put )){_RELATIVE}",
+        # Segments that a helper joins.
+        r"""oin(?:Path)?\((?:[\w.]+, )?["'][a-z][\w-]+["'], [\w.()]+, ["']""",
+        r"""PathSegments?\(["']""",
+        r"""\]\.join\(["']/""",
+        *SIGNS,
         r"""http://(?<=["'`]http://)(?!www\.|schemas?\.|json-schema)""",
-        rf"""\.(?:(?<=[aA]pi\.)|(?<=[cC]lient\.)|(?<=ngular\.))(?:{"|".join(PICKERS)})\(\s*["'`]""",
-        r"""\.(?:(?<=[aA]pi\.)|(?<=[cC]lient\.)|(?<=[hH]ttp\.))(?:get|post|put|patch|delete)(?:<[^(]*>)?\(\s*(?:f?["'`]|this\.|self\.|[A-Z])""",
     )
 )
 """A file that fits none of these is not parsed. Each starts with a literal character, which makes it quick to find."""
-_WORD = re.compile(r"[a-z][\w-]+(?:\?.*)?")
 _WORD_AFTER_BASE = re.compile(rf"{HOLE}[a-z][\w-]+(?:{HOLE}|\?.*)?")
 _FORMAT = re.compile(r"(?<=/)%[sdv](?![^/?])")
 _UPWARDS = re.compile(r"^(?:\.\.?/)+")
-_UNTELLING_FOLDER = re.compile(r"/(?:v\d+|client|api)(?=[./])")
 _BELOW_API = re.compile(r"/(?:api|v\d+)/")
-_ADDRESS_NAME = re.compile(r"(?i)ur[il]|host|endpoint|address|base")
-_BASE_KEYWORD = re.compile(r"(?i)base_?ur[il]")
-_METHOD_KEYS = ("method", "type", "verb", "httpMethod", "http_method", "Method")
 _HANDLER_KEYS = ("handler", "Handler", "HandlerFunc", "controller")
 _ROUTING_WORDS = frozenset({"route", "handle", "handler", "mapping", "endpoint", "register"})
 
@@ -72,7 +71,20 @@ class PathTexts:
     name: str = "path-texts"
     contract_type: str = ContractType.HTTP
     origin: Origin = Origin.INFERRED
-    requires: tuple[str, ...] = ("/", "api.", "Api.", "lient.", "ttp.", "ngular.")
+    requires: tuple[str, ...] = (
+        "/",
+        "api.",
+        "Api.",
+        "lient.",
+        "lient-",
+        "ttp.",
+        "ngular.",
+        "ost",
+        "GET",
+        "url",
+        "Join",
+        "PathSegment",
+    )
     filenames: tuple[str, ...] = ()
     calls: tuple[str, ...] = ()
 
@@ -96,23 +108,13 @@ class PathTexts:
                 found[fact.url.parts, use.call.identity if use.call else fact.site] = fact, use.call
         for fact, call in found.values():
             yield from view.credited(fact, call) if call and fact.use.is_sent else (fact,)
-        taken = {call.identity for _, call in found.values() if call}
-        senders = {call.spelling for fact, call in found.values() if call and _is_sender(fact, call)}
-        for call in view.calls(*_VERBS, *sorted(spelling.rpartition(".")[2] for spelling in senders)):
-            if call.identity not in taken:
-                yield from _short_path(call, view, senders)
-            if call.name in _VERBS:
-                yield from _route_without_path(call)
-        for call in view.calls(*PICKERS):
-            yield from _resource_path(call, view)
+        calls = [(call, fact.use) for fact, call in found.values() if call]
+        yield from short_paths(view, [call for call, _ in calls], [call for call, use in calls if use.is_sent])
+        for call in view.calls(*_VERBS):
+            yield from _route_without_path(call)
 
 
 _VERBS = tuple(method.lower() for method in METHODS[:5])
-
-
-def _is_sender(fact: PathText, call: Call) -> bool:
-    """A `get` that is given one path may be a map's, and its other keys are no paths."""
-    return fact.use.is_sent and call.form is CallForm.CALL and is_sending(call.spelling)
 
 
 def _may_be_path(outline: str) -> bool:
@@ -133,16 +135,11 @@ def _is_for_a_page(use: TextUse, outline: str) -> bool:
     return not _BELOW_API.search(outline) and (is_showing(use.name) or bool(use.call and is_showing(use.call.spelling)))
 
 
-def _is_of_a_store(api_path: str) -> bool:
-    """The last folder of an import names the library, unless it is such as `client` or `v3`."""
-    return not api_path.startswith("?") and is_store(_UNTELLING_FOLDER.sub(".", api_path).rpartition("/")[2])
-
-
 def _facts(use: TextUse) -> Iterator[PathText]:
     call = use.call
-    if call and any(_is_of_a_store(path) for path in call.receiver.paths[:1]):
+    if call and is_of_a_store(call):
         return
-    method = _method(use)
+    method = method_of(use)
     kind = _kind(use, method)
     if kind is PathUse.PASSED and "redirect" in words(use.first_name):
         # An address that someone else is told to come back to, such as OAuth's `redirect_uri`.
@@ -159,7 +156,7 @@ def _facts(use: TextUse) -> Iterator[PathText]:
         outline = _UPWARDS.sub("/", text.with_defaults().render(HOLE))
         if use.is_imported and _is_for_a_page(use, outline):
             continue
-        if looks_like_path(outline) and (kind is not PathUse.HELD or outline.startswith(("/", HOLE, "http://"))):
+        if looks_like_path(outline) and (kind is not PathUse.HELD or _is_rooted(outline) or _names_request(use)):
             written = text if site == use.literal else text.through(Step(use.literal, "written here"))
             # The callee itself may be what fills a format.
             url = join_paths(prefix, written.map_literals(lambda part: _FORMAT.sub("{}", part)))
@@ -170,10 +167,19 @@ def _facts(use: TextUse) -> Iterator[PathText]:
                     url=form,
                     method=method,
                     use=kind,
-                    callee=_callee(call) if call else "",
+                    callee=callee_of(call) if call else "",
                     base=client_base(call) if call and kind.is_sent else None,
                     entry=use.literal if use.is_imported else None,
                 )
+
+
+def _is_rooted(outline: str) -> bool:
+    return outline.startswith(("/", HOLE, "http://"))
+
+
+def _names_request(use: TextUse) -> bool:
+    """Whether a text is kept under a name such as `url`. Most other texts with a slash inside are files or types."""
+    return use.name.lower().endswith(("url", "uri", "endpoint", "query"))
 
 
 def _route_forms(path: Text) -> list[Text]:
@@ -183,48 +189,13 @@ def _route_forms(path: Text) -> list[Text]:
     return [Text.of(show_path(form)) for form in route_forms(path.render())]
 
 
-def _resource_path(call: Call, view: CodeView) -> Iterator[PathText]:
-    """`api.resource("users").get(id)`. The name of a resource is its path, as REST has it."""
-    if not has_resources(call.receiver_name) or any(map(_is_of_a_store, call.receiver.paths[:1])):
-        return
-    chain = []
-    for step in (call, *call.following()[:_LONGEST_CHAIN]):
-        texts = [None if value.is_record or value.function else value.text() for value in step.arguments[:2]]
-        chain.append(ChainedCall(step.name, texts))
-    if found := request_of(chain):
-        fact = PathText(site=call.site, url=found[1], method=found[0], use=PathUse.SENT, callee=call.receiver_name)
-        yield from view.credited(fact, call)
-
-
-def _short_path(call: Call, view: CodeView, senders: Container[str]) -> Iterator[PathText]:
-    """`api.get("users")` and `api.get(`${this.resource}/${id}`)`, where no one string has the looks of a path.
-
-    Only the callee says that it is one: by its name, or by being one of the `senders`, which are given other paths.
-    """
-    is_named = call.name in _VERBS and is_client(call.receiver_name)
-    if (
-        not call.count
-        or not (is_named or call.spelling in senders)
-        or any(map(_is_of_a_store, call.receiver.paths[:1]))
-    ):
-        return
-    is_after_method = call.count > 1 and bool(methods_named(call.argument(0)))
-    value = call.argument(int(is_after_method))
-    for text in value.texts()[:_MAX_TEXTS] if value.is_text else ():
-        outline = text.with_defaults().render(HOLE)
-        if _WORD.fullmatch(outline) or looks_like_path(outline):
-            method = _method(TextUse(call.site, call.site, value, call))
-            fact = PathText(site=call.site, url=text, method=method, use=PathUse.SENT, callee=_callee(call))
-            yield from view.credited(fact, call)
-
-
 def _route_without_path(call: Call) -> Iterator[PathText]:
     """`get :find` in a block that has set a path declares a route at that path."""
     if not _is_in_block(call) or any("/" in (value.literal or "") for value in call.arguments):
         return
     prefix = _prefix(call)
     for path in _route_forms(prefix) if prefix.parts else ():
-        yield PathText(site=call.site, url=path, method=call.name.upper(), use=PathUse.DECLARED, callee=_callee(call))
+        yield PathText(site=call.site, url=path, method=call.name.upper(), use=PathUse.DECLARED, callee=callee_of(call))
 
 
 def _kind(use: TextUse, method: str) -> PathUse:
@@ -248,7 +219,7 @@ def _kind(use: TextUse, method: str) -> PathUse:
         return PathUse.DECLARED
     is_named = is_sending(call.spelling) or is_client(call.receiver_name)
     is_record = call.form is CallForm.NEW or call.callee.type is not None
-    if method and not is_record and (is_named or is_client(re.split(r"[/.]", _callee(call))[-1])):
+    if method and not is_record and (is_named or is_client(re.split(r"[/.]", callee_of(call))[-1])):
         return PathUse.REQUESTED
     if method or is_sending(call.spelling):
         return PathUse.SENT
@@ -298,65 +269,6 @@ def _prefix(call: Call) -> Text:
             around += [inner] if inner is not call else []
     paths = (other.argument(0).literal or "" for other in around if not PREFIXING_NAMES.isdisjoint(words(other.name)))
     return join_paths(*(path for path in paths if "/" in path))
-
-
-def _method(use: TextUse) -> str:
-    """The HTTP method that the callee's name, another argument or the calls around it state. Empty if none does."""
-    call = use.call
-    stated = [use.record.member(*_METHOD_KEYS)] if use.record else []
-    if call is not None:
-        if named := method_in(call.spelling):
-            return named
-        given = [*call.arguments[:4], *(value for key, value in call.keywords.items() if key in _METHOD_KEYS)]
-        stated += [value.member(*_METHOD_KEYS) if value.is_record else value for value in given]
-    for value in stated:
-        if len(methods := methods_named(value)) == 1:
-            return methods[0]
-    if call is None:
-        return ""
-    # `path("/a").post()`, `post().uri("/a")` and `post { url("/a") }`.
-    is_setter = names_path(call.name) or call.name in ("target", "at")
-    around = [other.name for other in call.following()]
-    around += [call.receiver_name, *(other.name for other in call.enclosing()[-1:])] if is_setter else []
-    return next((name.upper() for name in around if name.upper() in METHODS), "")
-
-
-def methods_named(value: Value) -> list[str]:
-    if value.is_list:
-        return []
-    names = (name.upper().removeprefix("METHOD").strip("_") for name in value.names())
-    return list(dict.fromkeys(name for name in names if name in METHODS))
-
-
-def _callee(call: Call) -> str:
-    """What takes the text. A client's `get` and `post` have one name, so that they are judged together."""
-    if names_path(call.name) and (outer := call.enclosing()) and method_in(outer[-1].name):
-        call = outer[-1]
-    is_verb = method_in(call.spelling) is not None
-    if function := call.callee.function:
-        holder = function.owner.name if function.owner else function.code.path
-        return holder if is_verb else f"{holder}.{function.name}"
-    paths = [path for path in (call.receiver if is_verb else call.callee).paths if not path.startswith("?")]
-    if paths:
-        return paths[0].lstrip("~")
-    return call.receiver_name.strip("<>") if is_verb else f"{call.receiver_name.strip('<>')}.{call.name}".lstrip(".")
-
-
-def client_base(call: Call) -> Text | None:
-    """The address that the client was made with, if its arguments show one."""
-    made = call.receiver.chain() if call.receiver_name else []
-    for step in made[:3]:
-        given = {**{str(at): value for at, value in enumerate(step.arguments)}, **step.keywords}
-        for record in [value for value in given.values() if value.is_record]:
-            given |= record.entries()
-        for name, value in given.items():
-            text = value.text() if value.is_text or value.is_unknown else EMPTY
-            settings = (hole.name for hole in text.holes() if hole.is_setting)
-            if text.parts and _BASE_KEYWORD.fullmatch(name):
-                return text
-            if "://" in text.render() or any(_ADDRESS_NAME.search(f"{name} {setting}") for setting in settings):
-                return text
-    return None
 
 
 PLUGINS = (PathTexts(),)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from attrs import frozen
 
@@ -163,6 +163,13 @@ def files_matching(code: Code, pattern: str, name: str) -> list[Code]:
     """As `Code.mentioning`, for the files that also fit a pattern, which has NAME for the name."""
     project = code.context.evaluator.project
     return [other for other in code.mentioning(name) if project.matches(other.path, pattern, name)]
+
+
+def calls_named(code: Code, fits: Callable[[str], bool]) -> list[view.Call]:
+    """Return a file's calls whose name passes a test, in source order."""
+    file = code.context.evaluator.project.file(code.path)
+    names = [name for name in file.calls if fits(name)] if file else []
+    return code.calls(*names) if names else []
 
 
 def may_have_importers(code: Code) -> bool:

@@ -35,6 +35,9 @@ _MAX_READERS = 12
 _MAX_FILES = 12
 _MAX_IMPORTERS = 40
 _SHORTEST_SHARED_NAME = 5
+_JOINERS = frozenset(
+    {"join", "Join", "JoinPath", "urljoin", "urlJoin", "joinURL", "pathSegment", "addPathSegment", "AppendPathSegment"}
+)
 _RUN = re.compile(r"(?<![%{$\w])[A-Za-z][\w-]*")
 
 
@@ -138,7 +141,7 @@ def text_uses(
     source = SourceText(file.path, code.source)
     slots = project.shared(_slots_of, file)
     for outline, slot in slots.literals:
-        if not wanted(outline) or _is_credential(outline, slot):
+        if not (wanted(outline) or _is_segment(outline, slot)) or _is_credential(outline, slot):
             continue
         if slot.call:
             call = call_at(slot.call, code.context)
@@ -150,6 +153,19 @@ def text_uses(
         for use in list(flow.uses(slot, _MAX_STEPS)):
             if use.is_imported or not is_ignored(use.call, use.name):
                 yield use
+
+
+def _is_segment(outline: str, slot: _Slot) -> bool:
+    """Whether a word is joined into a URL's path. A plain `join` also makes files' paths, so it needs a value in it."""
+    name = ir.last_name(slot.call.node) if slot.call else ""
+    if not slot.call or name not in _JOINERS or not _RUN.fullmatch(outline):
+        return False
+    if name.lower() != "join":
+        return True
+    node = slot.call.node
+    listed = node.callee.target if isinstance(node.callee, ir.Member) else None
+    items = listed.items if isinstance(listed, ir.Sequence) else [argument.value for argument in node.arguments]
+    return "wvw" in "".join("w" if isinstance(item, ir.Literal) else "v" for item in items)
 
 
 def _is_credential(outline: str, slot: _Slot) -> bool:

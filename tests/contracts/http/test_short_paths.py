@@ -37,6 +37,30 @@ def test_a_word_is_a_path_if_it_goes_to_a_client(tmp_path, code):
     assert links(system) == [f"permits GET /api/{path}" for path in ("permits", "permits/{}", "zones", "zones/{}")]
 
 
+STREETS = "GET /zones/{}/streets"
+FORMS = [
+    ("a.go", 'package main\nimport "path"\nfunc a(id string) { c.Get(path.Join("zones", id, "streets")) }', STREETS),
+    ("a.go", 'package main\nfunc a() { c.Do(ctx, http.MethodGet, "zones", nil) }', "GET /zones"),
+    ("a.ts", 'export const a = (id) => send.get(["zones", id, "streets"].join("/"));', STREETS),
+    ("a.ts", 'export const a = (id) => hall.client.get("zones", id, "streets");', STREETS),
+    ("a.ts", "export const a = { query: (body) => ({ url: 'zones', method: 'POST', body }) };", "POST /zones"),
+    ("a.ts", "export const a = { query: (id) => `zones/${id}/streets` };", "* /zones/{}/streets"),
+    ("a.py", 'class A(Base):\n  def a(self): self._request("GET", "zones")', "GET /zones"),
+    ("a.py", 'class A(Base):\n  def a(self, id): self.session.get(self._url("zones", id, "streets"))', STREETS),
+    ("a.php", "<?php class A extends B { function a() { $this->client->get('zones'); } }", "GET /zones"),
+    ("a.rb", 'class A < Base\n  def a\n    post "zones", body\n  end\nend', "POST /zones"),
+    ("A.cs", 'class A : B { Task C() => _client.GetAsync<Z>("zones"); }', "GET /zones"),
+    ("a.js", 'api.get(base); apiConfig.get("zones"); connection.getString("zones"); client.get(THING);', None),
+    ("a.js", 'app.post("/zones/:id", (req, res) => res.end()); app.get("zones");', None),
+]
+
+
+@pytest.mark.parametrize(("file", "code", "key"), FORMS)
+def test_a_lone_path_that_no_string_holds_is_a_lead(tmp_path, file, code, key):
+    system = cg.scan(write(tmp_path, server("permits", *ROUTES, "GET /zones", "POST /zones") | desk(file, code)))
+    assert [lead.key for lead in system.diagnostics.leads] == ([key] if key else [])
+
+
 @pytest.mark.parametrize("file", ["client.js", "client.coffee"])
 def test_a_chain_of_resources_is_one_path(tmp_path, file):
     code = """

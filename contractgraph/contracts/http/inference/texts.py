@@ -66,16 +66,18 @@ def _without_table_halves(texts: Sequence[PathText]) -> list[PathText]:
 
 
 def _with_senders(texts: Sequence[PathText]) -> list[PathText]:
-    """A function that is given some paths with a method also sends those that come with none."""
-    stated = Counter(
-        (text.site.file, text.callee) for text in texts if text.use.is_sent and text.method and text.callee
-    )
-    return [
-        evolve(text, use=PathUse.SENT)
-        if text.use is PathUse.PASSED and stated[text.site.file, text.callee] > 1
-        else text
-        for text in texts
-    ]
+    """Give each text the strongest use that its callee is seen to have, so that they are judged together."""
+    sent = [text for text in texts if text.use.is_sent and text.method and text.callee]
+    stated = Counter((text.site.file, text.callee) for text in sent)
+    clients = {text.callee for text in sent if text.use is PathUse.REQUESTED}
+
+    def use_of(text: PathText) -> PathUse:
+        if text.use is PathUse.SENT and text.method and text.callee in clients:
+            return PathUse.REQUESTED
+        # A function that is given some paths with a method also sends those that come with none.
+        return PathUse.SENT if text.use is PathUse.PASSED and stated[text.site.file, text.callee] > 1 else text.use
+
+    return [text if use_of(text) is text.use else evolve(text, use=use_of(text)) for text in texts]
 
 
 def _accounts_for(fact: Fact, text: PathText) -> bool:

@@ -19,7 +19,7 @@ from contractgraph.contracts.http.inference.fits import Target
 from contractgraph.contracts.http.inference.leads import is_lead
 from contractgraph.contracts.http.inference.texts import PossibleCall
 from contractgraph.contracts.http.match.unplaced import is_generic
-from contractgraph.model.addresses.http import Reach
+from contractgraph.model.addresses.http import PARAMETER, Reach
 from contractgraph.model.contracts import Contract
 from contractgraph.model.facts.http import ANY_METHOD, PathUse
 from contractgraph.services.hosts import is_public
@@ -48,7 +48,8 @@ class UnknownClients:
         called = {(one.service, route.service) for one in (*known, *found) if (route := self._route_of(one))}
         sent_from = {one.text.entry.file for one in possible if one.text.entry and one.text.use.is_sent}
         for group, rest in left:
-            is_several = len({one.contract.key for one in group}) >= _SEVERAL
+            # Words alone may be the keys of a map.
+            is_several = len({one.contract.key for one in group}) >= _SEVERAL and any(map(_is_more_than_a_word, group))
             is_stranger = self._is_stranger(group)
             for one in rest:
                 if one.text.use is PathUse.LOOKED_UP and not (one.text.entry and one.text.entry.file in sent_from):
@@ -156,7 +157,9 @@ class UnknownClients:
         is_of_an_api = len(path) > 1 and is_generic(path[0])
         if use is PathUse.PASSED:
             return is_several and is_of_an_api
-        return is_several or is_of_an_api
+        # A map's `get` may take a path, but hardly one with a value put into it.
+        is_stated = one.text.method not in ("", "GET") or (bool(one.text.method) and PARAMETER in path)
+        return is_several or is_of_an_api or is_stated
 
     def _names_an_action(self, group: Sequence[PossibleCall], target: Target) -> bool:
         """Whether some path is served for another method than GET alone. Links and pages name no such path."""
@@ -165,6 +168,10 @@ class UnknownClients:
             if target in fits(call) and target not in fits(evolve(call, method="GET")):
                 return True
         return False
+
+
+def _is_more_than_a_word(one: PossibleCall) -> bool:
+    return "/" in one.text.url.render() or one.text.method in ("POST", "PATCH")
 
 
 def _has_own_base(one: PossibleCall) -> bool:

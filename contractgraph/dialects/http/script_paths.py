@@ -9,7 +9,8 @@ from collections.abc import Iterator
 
 from contractgraph.dialects.http.written_paths import WrittenPaths, outline_of, text_of
 from contractgraph.languages.occurrences import SourceText
-from contractgraph.languages.skim import Skim, Span, parts_of
+from contractgraph.languages.skim import Skim, parts_of
+from contractgraph.languages.token_syntax import Span
 from contractgraph.model.facts.http import METHODS, PathText, PathUse
 from contractgraph.model.text import Text
 from contractgraph.model.vocabulary import ContractType, Origin

@@ -17,8 +17,9 @@ from attrs import evolve, frozen
 from contractgraph.dialects.http.script_paths import UNPARSED_CODE
 from contractgraph.dialects.http.written_paths import WrittenPaths, outline_of, text_of
 from contractgraph.languages.occurrences import SourceText
-from contractgraph.languages.skim import Parts, Placeholder, Skim, Span, WrittenUse, parts_of
+from contractgraph.languages.skim import Parts, Placeholder, Skim, WrittenUse, parts_of
 from contractgraph.languages.suffixes import SCRIPTS, suffixes_of
+from contractgraph.languages.token_syntax import Span
 from contractgraph.model.facts.http import PathText, PathUse
 from contractgraph.model.sites import Site
 from contractgraph.model.vocabulary import ContractType, Origin
@@ -32,11 +33,11 @@ _SHARE_NEEDED = 0.8
 """Of the strings that a function is given first, this share must be keys of the table."""
 _SUFFIXES = (*SCRIPTS, *suffixes_of("python", "ruby", "php"), *(f".{suffix}" for suffix in UNPARSED_CODE))
 _ENTRY = re.compile(
-    r"""^[ \t]*["']?(?P<key>[A-Za-z][\w.-]*)["']?\s*(?::|=>)\s*["'](?P<path>/\w[^\s"']*)["'],?\s*?$""", re.M
+    r"""^[ \t]*["']?(?P<key>[A-Za-z][\w./-]*)["']?\s*(?::|=>)\s*["'](?P<path>/\w[^\s"']*)["'],?\s*?$""", re.M
 )
 _ARROWS = (': "/', ": '/", '=> "/', "=> '/")
-_FIRST_ARGUMENT = re.compile(r"""[( ]\s*["']([A-Za-z][\w.-]*)["']""")
-_CALL = re.compile(r"""(?<![\w$.])(?P<callee>[\w$][\w$.]*)(?:\(\s*| )["'](?P<key>[A-Za-z][\w.-]*)["'](?!\s*[:=])""")
+_FIRST_ARGUMENT = re.compile(r"""[( ]\s*["']([A-Za-z][\w./-]*)["']""")
+_CALL = re.compile(r"""(?<![\w$.])(?P<callee>[\w$][\w$.]*)(?:\(\s*| )["'](?P<key>[A-Za-z][\w./-]*)["'](?!\s*[:=])""")
 _PARAMETER = re.compile(r"%[sd]|\{\w*\}|(?<=/):\w+")
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from attrs import frozen
 
 from contractgraph.dialects.http.resource_chains import PICKERS, ChainedCall, has_resources, request_of
-from contractgraph.languages.skim import Parts, Placeholder, Skim, Span, WrittenUse
+from contractgraph.languages.skim import Parts, Placeholder, Skim, WrittenUse
+from contractgraph.languages.token_syntax import Span
 from contractgraph.languages.tokens import Kind
 from contractgraph.model.facts.http import METHODS, PathText, PathUse
 from contractgraph.model.sites import Site

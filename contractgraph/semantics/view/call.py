@@ -220,5 +220,14 @@ def comparisons(test: ir.Expression | None, point: Point, frame: Frame) -> list[
     return [(value(left), value(right)) for left, right in equalities(test)]
 
 
+def holder_of(call: Call, member: str) -> view.Value | None:
+    """Return `x` if the call's first argument is written as `x.member`. The member itself is not evaluated."""
+    node = call.invocation.node.arguments[0].value if call.count else None
+    if not isinstance(node, ir.Member) or node.name != member:
+        return None
+    invocation = call.invocation
+    return view.Value(invocation.thunk(node.target).get(), invocation.point, invocation.frame)
+
+
 def call_at(call_site: CallSite, context: CallContext) -> Call:
     return Call(Invocation(call_site.node, call_site.point, context.frame(call_site.point.scope)))

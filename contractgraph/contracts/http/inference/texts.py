@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import evolve, frozen
 
@@ -54,15 +54,19 @@ def open_texts(facts: Sequence[Fact]) -> list[PathText]:
     return _with_senders([text for text in _without_table_halves(texts) if is_open(text)])
 
 
-def _without_table_halves(texts: Sequence[PathText]) -> list[PathText]:
+def _without_table_halves(texts: Sequence[PathText]) -> Iterator[PathText]:
     """Where an entry of a table is seen to be used, drop the entry by itself, and the use without the entry."""
     used = {text.entry for text in texts}
     completed = {(text.site, text.callee) for text in texts if text.entry}
-    return [
-        text
-        for text in texts
-        if text.entry or not ((text.use is PathUse.HELD and text.site in used) or (text.site, text.callee) in completed)
-    ]
+    looked_up = {text.entry.file for text in texts if text.entry and text.use is PathUse.LOOKED_UP}
+    for text in texts:
+        if text.entry:
+            yield text
+        elif text.use is PathUse.HELD and text.site not in used:
+            # A key may also be computed, and then the entry is all that is seen of the call.
+            yield evolve(text, use=PathUse.LOOKED_UP) if text.site.file in looked_up else text
+        elif text.use is not PathUse.HELD and (text.site, text.callee) not in completed:
+            yield text
 
 
 def _with_senders(texts: Sequence[PathText]) -> list[PathText]:

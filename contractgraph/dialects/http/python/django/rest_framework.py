@@ -40,13 +40,11 @@ _MAX_NESTING = 5
 
 
 def _registration(call: Call) -> Iterator[Fact]:
-    is_copy = _is_copy(call)
-    if not is_copy and (not call.receiver.is_a(*_ROUTERS) or call.callee.function):
+    if (not call.receiver.is_a(*_ROUTERS) or call.callee.function) and not _is_copy(call):
         return
     router, viewset = call.receiver.identity, call.argument(1, "viewset").type
     for own in path_templates(call.argument(0, "prefix")):
-        above = Text.unknown("the router's mount is not followed") if is_copy else _parent_prefix(call.receiver, 0)
-        prefix = join_paths(above, own)
+        prefix = join_paths(_parent_prefix(call.receiver, 0), own)
         bases = [base.name for base in viewset.outside_bases()] if viewset else []
         if viewset is None or any(base.endswith("ViewSet") and base not in _INHERITED for base in bases):
             yield UnreadRoutes(site=call.site, reason="the viewset isn't in the source", prefix=prefix, router=router)

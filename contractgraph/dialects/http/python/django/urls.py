@@ -16,6 +16,7 @@ from contractgraph.model.facts.http import ANY_METHOD, Mount, Route, UnreadRoute
 from contractgraph.model.sites import Site
 from contractgraph.model.text import EMPTY, Hole, HoleKind, Text
 from contractgraph.semantics.view import Call, CodeView, Value
+from contractgraph.semantics.view.call import holder_of
 
 _PATTERN_NAMES = ("path", "re_path", "url")
 _PATTERNS = tuple(
@@ -121,6 +122,9 @@ def _members(included: Value, depth: int) -> Iterator[str | None]:
                 yield from _members(item, depth + 1)
         elif name := option.literal:
             yield from _members(option.imported(name).member("urlpatterns"), depth + 1)
+        elif chain and (router := holder_of(chain[-1], "urls")) and router.type and router.type.name.endswith("Router"):
+            # The project's own router class computes its patterns in a loop.
+            yield router.identity
         elif chain and chain[-1].name in _WRAPPERS:
             yield from _members(option.list_of([_wrapped(chain[-1])]), depth + 1)
         elif chain:

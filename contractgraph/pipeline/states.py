@@ -80,23 +80,20 @@ class State:
 def still_valid(readings: Sequence[Reading], old: State, new: State, project: Project) -> Iterator[Reading]:
     from contractgraph.languages.catalog import language_of
     from contractgraph.semantics import read_sets as traces
-    from contractgraph.semantics.words import words_in
 
     if old.layout != new.layout:
         return
     moved, edited = old.changes_in(new)
     outdated = {traces.manifest_key(module) for module, _ in old.manifests.items() ^ new.manifests.items()}
     new_words: dict[tuple[str, str], set[str]] = defaultdict(set)
-    sieves = traces.filters_in(set[str]().union(*(reading.trace for reading in readings)))
+    searches = traces.SearchKeys(set[str]().union(*(reading.trace for reading in readings)))
     for path in moved | edited:
         module = project.module_of(path).path
         listings = traces.folder_key(path.rpartition("/")[0]), traces.listing_key(module)
         outdated.update((path, traces.contents_key(module), *(listings if path in moved else ())))
         if path not in moved and language_of(path):
             source = project.tree.read(path) or b""
-            words = frozenset(words_in(source))
-            new_words[listings].update(map(traces.word_key, words))
-            new_words[listings].update(key for key, file_filter in sieves.items() if file_filter.passes(source, words))
+            new_words[listings].update(searches.finding(source, project.listings_with(path)))
     for reading in readings:
         keys = set(reading.trace)
         has_new_word = any(not keys.isdisjoint(at) and not keys.isdisjoint(words) for at, words in new_words.items())

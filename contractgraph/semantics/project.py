@@ -19,12 +19,12 @@ from contractgraph.model.modules import FileKind, FileTree, Module, ModuleIndex,
 from contractgraph.semantics.lowered_files import SYNTAX_ERROR, LoweredFiles
 from contractgraph.semantics.read_sets import (
     ReadSet,
+    SearchKeys,
     contents_key,
-    filter_key,
     folder_key,
     listing_key,
     manifest_key,
-    word_key,
+    search_key,
 )
 from contractgraph.semantics.scopes import SourceFile
 from contractgraph.semantics.words import FileFilter, FileGroups, Words, lines_with, pattern_for, words_in
@@ -38,6 +38,7 @@ K = TypeVar("K")
 _PROTOC_BANNER = re.compile(rb"protoc|protocol buffer|proto compiler|grpc|prost-build", re.IGNORECASE)
 _BANNER_BYTES = 1500
 _FEW_FILES = 40
+_VISIBLE, _REACHING = "from", "to"
 _MAX_LOWERED_BYTES = 20_000_000
 
 
@@ -73,7 +74,7 @@ class Project:
         self._files: dict[str, SourceFile | None] = {}
         self._lowered = lowered or LoweredFiles()
         self._words = Words(self._source_of)
-        self._filters: set[FileFilter] = set()
+        self._search_keys: set[str] = set()
         """Those that a trace may hold."""
         self._matched: dict[str, dict[tuple[str, str], bool]] = defaultdict(dict)
         self._matches: dict[str, dict[tuple[str, str], tuple[str, ...]]] = defaultdict(dict)
@@ -94,14 +95,13 @@ class Project:
         self.tree = tree
         # How deeply a file may nest depends on who asks, so one that failed gets another try.
         outdated = {*edited, *(path for path, file in self._files.items() if file is None)}
+        searches = SearchKeys(self._search_keys)
         for path in list(outdated):
             for by_path in (self._files, self.faults, self._matched, self._matches):
                 by_path.pop(path, None)
             outdated.add(contents_key(self.module_of(path).path))
-            group = self.sources[self.groups[path]] if path in self.groups else ()
-            outdated.update(map(word_key, self._words.update(path, group)))
-            source, words = self._source_of(path), self._words.of(path)
-            outdated.update(filter_key(one) for one in self._filters if one.passes(source, words))
+            outdated.update(searches.finding(self._source_of(path), self.listings_with(path)))
+            self._words.update(path, self.sources[self.groups[path]] if path in self.groups else ())
         # An answer comes after all those that it used.
         kept, valid = {}, set()
         for key, known in self._cache.items():
@@ -153,7 +153,7 @@ class Project:
 
     def visible(self, origin: str) -> Sequence[str]:
         module = self.module_of(origin)
-        return self._sources_of((module.path, *module.uses), origin)
+        return self._sources_of((module.path, *module.uses), origin, _VISIBLE)
 
     def beside(self, origin: str) -> Sequence[str]:
         """The source of `origin`'s module, in every language."""
@@ -172,7 +172,14 @@ class Project:
     def reaching(self, origin: str) -> Sequence[str]:
         """The source that could call into `origin`: its own module's, then that of the modules that use it."""
         module = self.module_of(origin).path
-        return self._sources_of((module, *self.users.get(module, ())), origin)
+        return self._sources_of((module, *self.users.get(module, ())), origin, _REACHING)
+
+    def listings_with(self, path: str) -> set[str]:
+        """Name the results of `visible` and `reaching` that hold a source file."""
+        module, language = self.module_of(path), language_of(path)
+        name = language.name if language else ""
+        seeing = {_listing(_VISIBLE, name, one) for one in (module.path, *self.users.get(module.path, ()))}
+        return seeing | {_listing(_REACHING, name, one) for one in (module.path, *module.uses)}
 
     def has_unparsed_callers(self, origin: str) -> bool:
         """Whether Groovy or Scala, which no front end reads, could call into `origin`."""
@@ -240,7 +247,7 @@ class Project:
         if not isinstance(paths, FileGroups) and len(paths) <= _FEW_FILES:
             self.trace.keys.update(paths)
         elif words := words_in(name.encode()):
-            self.trace.keys.update((self._key_of(FileFilter(name)) if words[1:] else word_key(words[0]), *found))
+            self._note_search(paths, found, " ".join(word.decode() for word in words))
         return found
 
     def few_mentioning(self, name: str, paths: Sequence[str], most: int) -> list[str] | None:
@@ -255,7 +262,7 @@ class Project:
         """As `mentioning`, for a common name: an edit to a file that still fails the filter outdates nothing."""
         containing = self._containing(file_filter.name, paths)
         found = [path for path in containing if file_filter.passes(self._source_of(path), self._words.of(path))]
-        self.trace.keys.update((self._key_of(file_filter), *found))
+        self._note_search(paths, found, file_filter.name, file_filter.on_line, file_filter.words)
         return found
 
     def is_common(self, name: str, pattern: str, paths: Sequence[str], count: int) -> bool:
@@ -376,13 +383,14 @@ class Project:
                 folders[posixpath.dirname(path)].append(path)
         return dict(folders)
 
-    def _sources_of(self, modules: tuple[str, ...], origin: str) -> Sequence[str]:
+    def _sources_of(self, modules: tuple[str, ...], origin: str, relation: str) -> Sequence[str]:
         language = language_of(origin)
         name = language.name if language else ""
 
         def listed() -> FileGroups:
             self.trace.keys.update(map(listing_key, modules))
-            return FileGroups([self.sources.get((module, name), ()) for module in modules])
+            groups = [self.sources.get((module, name), ()) for module in modules]
+            return FileGroups(groups, _listing(relation, name, modules[0]))
 
         return self._once((modules, name), listed)
 
@@ -391,9 +399,12 @@ class Project:
         found = self._words.containing(max(words, key=len), paths) if words else []
         return [path for path in found if self._words.of(path).issuperset(words)] if words[1:] else found
 
-    def _key_of(self, file_filter: FileFilter) -> str:
-        self._filters.add(file_filter)
-        return filter_key(file_filter)
+    def _note_search(
+        self, paths: Sequence[str], found: Sequence[str], name: str, on_line: str = "", words: Sequence[str] = ()
+    ) -> None:
+        key = search_key(paths.name if isinstance(paths, FileGroups) else "", name, on_line, words)
+        self._search_keys.add(key)
+        self.trace.keys.update((key, *found))
 
     def _source_of(self, path: str) -> bytes:
         return (self.tree.read(path) if language_of(path) else None) or b""
@@ -424,3 +435,7 @@ class Project:
         if lowered.fault:
             self.faults[path] = lowered.fault
         return lowered.file
+
+
+def _listing(relation: str, language: str, module: str) -> str:
+    return f"{language} {relation} {module}"

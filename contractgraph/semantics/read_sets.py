@@ -5,14 +5,15 @@ A read set is a set of keys. A file's key is its path, and the functions here ma
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from attrs import Factory, define
 
-from contractgraph.semantics.words import FileFilter
+from contractgraph.semantics.words import FileFilter, words_in
 
 _MARK = "\0"
-_FILTER = f"{_MARK}s"
+_SEARCH = f"{_MARK}s"
 
 
 def folder_key(folder: str) -> str:
@@ -34,19 +35,32 @@ def manifest_key(module: str) -> str:
     return f"{_MARK}m{module}"
 
 
-def word_key(word: bytes) -> str:
-    """Return the key for the finding that no other file in the searched folders and modules contains a word."""
-    return f"{_MARK}w{word.decode(errors='replace')}"
+def search_key(listing: str, name: str, on_line: str = "", words: Sequence[str] = ()) -> str:
+    """Return the key for the finding that no other file passes a `FileFilter` of these fields.
+
+    `listing` names the files that were searched. It is empty if they may be any that the read set lists.
+    """
+    return _MARK.join((_SEARCH, listing, name, on_line, *words))
 
 
-def filter_key(file_filter: FileFilter) -> str:
-    """Return the key for the finding that no other file in the searched modules passes a filter."""
-    return _MARK.join((_FILTER, file_filter.name, file_filter.on_line, *file_filter.words))
+class SearchKeys:
+    """The searches among some keys, to tell which of them would find an edited file."""
 
+    def __init__(self, keys: Iterable[str]) -> None:
+        self._by_word: dict[bytes, list[tuple[str, str, FileFilter]]] = defaultdict(list)
+        for key in keys:
+            if key.startswith(_SEARCH):
+                listing, name, on_line, *words = key.split(_MARK)[2:]
+                for word in words_in(name.encode())[:1]:
+                    self._by_word[word].append((key, listing, FileFilter(name, on_line, tuple(words))))
 
-def filters_in(keys: Iterable[str]) -> dict[str, FileFilter]:
-    parts = {key: key.split(_MARK)[2:] for key in keys if key.startswith(_FILTER)}
-    return {key: FileFilter(name, on_line, tuple(words)) for key, (name, on_line, *words) in parts.items()}
+    def finding(self, source: bytes, listings: Container[str]) -> Iterator[str]:
+        """Yield the keys of those that find a file with this source, which is in these listings."""
+        words = frozenset(words_in(source))
+        for word in words.intersection(self._by_word):
+            for key, listing, file_filter in self._by_word[word]:
+                if (not listing or listing in listings) and file_filter.passes(source, words):
+                    yield key
 
 
 @define(eq=False)

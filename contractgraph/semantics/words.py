@@ -63,8 +63,9 @@ def _encoded(words: tuple[str, ...]) -> frozenset[bytes]:
 class FileGroups(list[str]):
     """The paths of whole groups of files. Many listings share a group, and so its index."""
 
-    def __init__(self, groups: Sequence[Sequence[str]]) -> None:
+    def __init__(self, groups: Sequence[Sequence[str]], name: str) -> None:
         super().__init__(path for group in groups for path in group)
+        self.name = name
         self.groups = [group for group in groups if group]
 
 
@@ -82,8 +83,8 @@ class Words:
             words = self._sets[path] = frozenset(words_in(self._source_of(path)))
         return words
 
-    def update(self, path: str, group: Sequence[str]) -> frozenset[bytes]:
-        """Take in an edit to a file of a group, which is sorted. Return the words that may be new to the file."""
+    def update(self, path: str, group: Sequence[str]) -> None:
+        """Take in an edit to a file of a group, which is sorted."""
         old, new = self._sets.pop(path, frozenset()), self.of(path)
         if group:
             found, is_indexed = self._found[group[0]], group[0] in self._indexed
@@ -91,7 +92,6 @@ class Words:
                 found[word].remove(path)
             for word in new - old if is_indexed else (new - old).intersection(found):
                 insort(found[word], path)
-        return new - old
 
     def containing(self, word: bytes, paths: Sequence[str]) -> list[str]:
         if not isinstance(paths, FileGroups):

@@ -19,10 +19,11 @@ from contractgraph.model.modules import Package
 from contractgraph.model.sites import Site
 from contractgraph.model.vocabulary import ContractType, Origin
 from contractgraph.semantics.dialect import FunctionDialect
-from contractgraph.semantics.view import Code, CodeView, Export, ExportKind, exports_of, may_have_importers
+from contractgraph.semantics.view import Code, CodeView, Export, ExportKind, exports_of, from_source, may_have_importers
 
 _Modules = Iterator[tuple[str, Code]]
 _Filter = Callable[[Import], bool]
+"""It is part of a cache key, so it is a record and no closure."""
 _PYTHON_FRAMEWORKS = {"django", "rest_framework", "celery", "flask", "fastapi", "pydantic", "sqlalchemy", "requests"}
 
 
@@ -59,26 +60,47 @@ def _npm_entry_points(files: Sequence[Code], package: str) -> _Modules:
                 yield min(names, key=len), code
 
 
+@frozen
+class _UnderAPackage:
+    roots: tuple[str, ...]
+
+    def __call__(self, found: Import) -> bool:
+        return f"{found.source}/".startswith(self.roots)
+
+
+@frozen
+class _ByFirstName:
+    names: frozenset[str]
+    are_wanted: bool
+
+    def __call__(self, found: Import) -> bool:
+        return (found.source.partition(".")[0] in self.names) == self.are_wanted
+
+
+@frozen
+class _OtherNamespace:
+    own: frozenset[str]
+
+    def __call__(self, found: Import) -> bool:
+        return found.source not in self.own or found.name == "*"
+
+
 def _under_a_package(files: Sequence[Code], packages: Sequence[Package]) -> _Filter:
-    roots = tuple(f"{package.name}/" for package in packages)
-    return lambda found: f"{found.source}/".startswith(roots)
+    return _UnderAPackage(tuple(f"{package.name}/" for package in packages))
 
 
 def _in_a_crate(files: Sequence[Code], packages: Sequence[Package]) -> _Filter:
-    crates = {package.name.replace("-", "_") for package in packages}
-    return lambda found: found.source.partition(".")[0] in crates
+    return _ByFirstName(frozenset(package.name.replace("-", "_") for package in packages), are_wanted=True)
 
 
 def _third_party_python(files: Sequence[Code], packages: Sequence[Package]) -> _Filter:
     """A distribution's name need not be its package's, so every import that could be a dependency's is kept."""
-    own = {name.partition(".")[0] for code in files for name in code.import_names()}
-    excluded = own | sys.stdlib_module_names | _PYTHON_FRAMEWORKS | {""}
-    return lambda found: found.source.partition(".")[0] not in excluded
+    own = frozenset(name.partition(".")[0] for code in files for name in code.import_names())
+    return _ByFirstName(own | sys.stdlib_module_names | _PYTHON_FRAMEWORKS | {""}, are_wanted=False)
 
 
 def _other_namespace(files: Sequence[Code], packages: Sequence[Package]) -> _Filter:
-    own = {name for code in files for name in code.import_names()}
-    return lambda found: found.source not in own or found.name == "*"
+    return _OtherNamespace(frozenset(name for code in files for name in code.import_names()))
 
 
 @frozen(kw_only=True)
@@ -132,10 +154,10 @@ class _Ecosystem:
                 yield _public_name(parent, name, module)
 
     def _imports(self, files: Sequence[Code], packages: Sequence[Package]) -> Iterator[PublicName]:
-        is_dependency, platform = self.import_filter(files, packages), re.compile(self.platform_namespaces)
+        wanted = self.import_filter(files, packages), self.platform_namespaces
         with_wildcards: dict[str, Code] = {}
         for code in files:
-            for found in _imports_of(code, lambda one: is_dependency(one) and not platform.match(one.source)):
+            for found in from_source(code, _imports_in, wanted):
                 yield PublicName(found.source, found.name, Site(code.path, found.line))
                 if found.name == "*":
                     with_wildcards |= {one.path: one for one in (files if found.is_global else [code])}
@@ -144,9 +166,12 @@ class _Ecosystem:
                 yield PublicName("", name, site)
 
 
-def _imports_of(code: Code, wanted: _Filter) -> Iterable[Import]:
-    language = language_of(code.path)
-    return language.imports(code.path, code.source, wanted) if language else ()
+def _imports_in(path: str, source: str, wanted: tuple[_Filter, str]) -> list[Import]:
+    is_dependency, platform = wanted[0], re.compile(wanted[1])
+    language = language_of(path)
+    if language is None:
+        return []
+    return list(language.imports(path, source, lambda one: is_dependency(one) and not platform.match(one.source)))
 
 
 def _public_name(source: str, name: str, export: Export) -> PublicName:
@@ -164,8 +189,12 @@ def _public_name(source: str, name: str, export: Export) -> PublicName:
 def _needed_for_types(files: Sequence[Code], packages: Sequence[Package]) -> tuple[str, ...]:
     """Return the folders of the workspace packages whose code the files never load."""
     local = {package.name: package.path for package in packages if package.path is not None}
-    loaded = loaded_packages((code.source for code in files), local) if local else None
-    return () if loaded is None else tuple(sorted(path for name, path in local.items() if name not in loaded))
+    names = tuple(local)
+    by_file = [from_source(code, loaded_packages, names) for code in files] if local else []
+    if all(found is None for found in by_file):
+        return ()  # They may be imported under aliases.
+    loaded = set[str]().union(*filter(None, by_file))
+    return tuple(sorted(path for name, path in local.items() if name not in loaded))
 
 
 def _package_keys(packages: list[Package]) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from contractgraph.languages.occurrences import SourceText
@@ -117,16 +118,17 @@ def aliases_of(name: str, source: SourceText) -> set[str]:
     return {found[1] or found[2] for found in re.finditer(statement, source.text)}
 
 
-def loaded_packages(texts: Iterable[str], packages: Iterable[str]) -> set[str] | None:
-    """Return the npm packages that some file names outside an `import type`.
+def loaded_packages(path: str, text: str, packages: tuple[str, ...]) -> set[str] | None:
+    """Return the npm packages that a file names outside an `import type`, or None if it names none at all."""
+    quoted = _quoted_name(packages)
+    return set(quoted.findall(_TYPE_IMPORT.sub("", text))) if quoted.search(text) else None
 
-    Return None if no file names any of them, since they may then be imported under aliases.
-    """
+
+@lru_cache(16)
+def _quoted_name(packages: tuple[str, ...]) -> re.Pattern[str]:
     # With the opening quote in a lookbehind, the engine can skip ahead to the names' common prefix.
     names = "|".join(rf"""{name}(?<=["'`]{name})""" for name in map(re.escape, packages))
-    quoted = re.compile(rf"""(?:{names})(?=["'`/])""")
-    naming = [text for text in texts if quoted.search(text)]
-    return {name for text in naming for name in quoted.findall(_TYPE_IMPORT.sub("", text))} if naming else None
+    return re.compile(rf"""(?:{names})(?=["'`/])""")
 
 
 def _statements(

@@ -8,7 +8,7 @@ from contractgraph.languages.ir import CONSTRUCTOR, INDEX, CallForm, Trait
 from contractgraph.semantics.module_exports import Export, ExportKind
 from contractgraph.semantics.view.call import Call, call_at, comparisons
 from contractgraph.semantics.view.code import Code, exports_of, files_matching, may_have_importers
-from contractgraph.semantics.view.code_view import CodeView, shared_facts
+from contractgraph.semantics.view.code_view import CodeView, from_source, shared_facts
 from contractgraph.semantics.view.computed import (
     arguments_named,
     callers_assumed,
@@ -54,6 +54,7 @@ __all__ = [
     "exports_of",
     "files_matching",
     "for_creators",
+    "from_source",
     "handed_calls",
     "handed_members",
     "injected_into",

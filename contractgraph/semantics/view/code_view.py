@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar, cast
 
 from attrs import evolve, frozen
@@ -26,6 +26,8 @@ from contractgraph.semantics.view.value import Value
 
 T = TypeVar("T", bound=Fact | Claim)
 F = TypeVar("F", bound=Fact)
+K = TypeVar("K", bound=Hashable)
+R = TypeVar("R")
 
 
 @frozen
@@ -123,6 +125,19 @@ def shared_facts(code: Code, find: Callable[[CodeView, str], Iterable[F]], argum
 def _facts_in(project: Project, key: tuple[str, Callable[[CodeView, str], Iterable[F]], str]) -> list[F]:
     path, find, argument = key
     return list(find(CodeView(path, Evaluator(project).context), argument))
+
+
+def from_source(code: Code, find: Callable[[str, str, K], R], argument: K) -> R:
+    """Return `find(path, source, argument)`. A session keeps it until the file is edited.
+
+    Use it in a reading that goes through every file of a module. `find` must be a function, and no closure.
+    """
+    return code.context.evaluator.project.shared(_found_in_source, (code.path, find, argument))
+
+
+def _found_in_source(project: Project, key: tuple[str, Callable[[str, str, K], R], K]) -> R:
+    path, find, argument = key
+    return find(path, (project.read(path) or b"").decode(errors="replace"), argument)
 
 
 def _calls_a_variable(node: ir.CallExpr) -> bool:

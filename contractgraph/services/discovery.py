@@ -79,6 +79,7 @@ class _Directory:
         self.notices += self._names.clashes()
 
         self._by_id = {draft.id: draft for draft in drafts.all}
+        self._named: dict[tuple[str, str], Placement | None] = {}
         self._users: dict[str, list[str]] = defaultdict(list)
         for draft in sorted(drafts.all, key=lambda draft: draft.id):
             for library in draft.libraries if draft.kind is ServiceKind.SERVICE else ():
@@ -145,7 +146,9 @@ class _Directory:
         return Placement(draft.id) if draft else None
 
     def named_by(self, name: str, caller: str) -> Placement | None:
-        return _placement(self._names.named_by(name, self._by_id[caller]))
+        if (name, caller) not in self._named:
+            self._named[name, caller] = _placement(self._names.named_by(name, self._by_id[caller]))
+        return self._named[name, caller]
 
     def _configure(self, config: Config, taken: set[str]) -> None:
         by_id = {draft.id: draft for draft in self._drafts.all}

@@ -51,6 +51,7 @@ class Environment:
 
     def __init__(self, tables: Sequence[SettingsTable]) -> None:
         self.tables = tables
+        self._ranked: dict[tuple[HoleKind, str, bool], list[Setting]] = {}
 
     def fill(self, text: Text, filling: Filling | None = None, using: tuple[Setting, ...] = ()) -> Text:
         state = filling or Filling()
@@ -95,6 +96,12 @@ class Environment:
         return None if hole.default is None else self.fill(hole.default, filling, using)
 
     def _candidates(self, hole: Hole) -> Iterator[Setting]:
+        key = hole.kind, hole.name, hole.default is None
+        if key not in self._ranked:
+            self._ranked[key] = self._rank(hole)
+        return iter(self._ranked[key])
+
+    def _rank(self, hole: Hole) -> list[Setting]:
         key, section_key = squash(hole.name), squash(_SECTION_SUFFIX.sub("", hole.name))
         ranked = []
         for order, table in enumerate(self.tables):
@@ -105,7 +112,7 @@ class Environment:
                     if not (blank and setting.layer is Layer.EXAMPLE and hole.default):
                         rank = blank, table.borrowed, profile > 0, _LAYER_ORDER[setting.layer], profile, order
                         ranked.append((rank, setting))
-        return (setting for _, setting in sorted(ranked, key=lambda pair: pair[0]))
+        return [setting for _, setting in sorted(ranked, key=lambda pair: pair[0])]
 
     def _profile_rank(self, setting: Setting) -> int:
         """Below zero if active, the last activated lowest; 1 or 2 if it may be activated elsewhere; 3 if for tests."""

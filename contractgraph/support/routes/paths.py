@@ -1,6 +1,7 @@
 """Parses a route's path into segments, in the syntax of any framework."""
 
 import re
+from functools import lru_cache
 
 from contractgraph.model.addresses.http import CATCH_ALL, PARAMETER, Segments, split_path
 
@@ -31,6 +32,7 @@ _GAP = "\0"
 """Stands for a lone `*`, whose reach depends on whether the path ends there."""
 
 
+@lru_cache(16_384)
 def route_forms(template: str) -> tuple[Segments, ...]:
     """Return the path with all of its optional parts, and then without them."""
     forms = _written_out(_FORMAT_SUFFIX.sub("", template))

@@ -1,6 +1,7 @@
 """Splits a URL that has holes into its host and its path."""
 
 import re
+from functools import lru_cache
 
 from attrs import frozen
 
@@ -89,6 +90,7 @@ def _with_authority(marked: str, holes: list[Hole]) -> Url:
     )
 
 
+@lru_cache(16_384)
 def _path(marked: str) -> tuple[Segments, bool]:
     kept = _GLUED_END.sub("", marked)
     segments: list[str] = []

@@ -6,13 +6,14 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
-from contractgraph.codemap.reading import SymbolReader
+from contractgraph.codemap.reading import DeclarationReader, SymbolReader
 from contractgraph.codemap.rows import CallRow, FileRows
 from contractgraph.languages import ir
 from contractgraph.languages.catalog import language_of
 from contractgraph.model.extracts import facts_in
 from contractgraph.model.sites import Site
 from contractgraph.model.symbols import FileSymbols, Symbol, SymbolKind, unnumbered
+from contractgraph.semantics.dialect import Dialect
 from contractgraph.semantics.sources import Sources
 
 Calls = list[tuple[Site, CallRow]]
@@ -21,7 +22,7 @@ Calls = list[tuple[Site, CallRow]]
 def declared_in(sources: Sources, files: Collection[str]) -> dict[str, list[Symbol]]:
     """Return the overloads of each named function and type in the files, by the id that they share."""
     declared = defaultdict(list)
-    for file in _read(sources, SymbolReader(), frozenset(files)):
+    for file in _read(sources, DeclarationReader(), frozenset(files)):
         for symbol in file.symbols:
             if symbol.kind in (SymbolKind.FUNCTION, SymbolKind.TYPE) and not symbol.is_lambda:
                 declared[unnumbered(symbol.id)].append(symbol)
@@ -44,7 +45,7 @@ def allows_any_arguments(file: str) -> bool:
     return language is not None and language.label == "JavaScript"
 
 
-def _read(sources: Sources, reader: SymbolReader, files: frozenset[str] | None = None) -> Iterator[FileRows]:
+def _read(sources: Sources, reader: Dialect, files: frozenset[str] | None = None) -> Iterator[FileRows]:
     return map(FileRows.of, facts_in(sources.run(reader, tests=True, files=files), FileSymbols))
 
 

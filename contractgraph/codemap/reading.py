@@ -47,24 +47,43 @@ class SymbolReader(EveryLanguage):
         project = view.context.evaluator.project
         project.capacity = _CAPACITY
         if file := project.file(view.path):
-            yield _Reading(file, Evaluator(project, TYPES)).run(view.source.count("\n") + 1).packed()
+            yield _Reading(file, Evaluator(project, TYPES)).run(_symbols_in(file, view.source)).packed()
+
+
+@frozen
+class DeclarationReader(EveryLanguage):
+    """Lists a file's symbols without their calls and relations, and so parses no other file."""
+
+    name: str = "declarations"
+    filenames: tuple[str, ...] = ("*",)
+    requires: tuple[str, ...] = ()
+
+    def extract(self, view: CodeView) -> Iterator[FileSymbols]:
+        if file := view.context.evaluator.project.file(view.path):
+            yield FileRows(file.path, _symbols_in(file, view.source), (), ()).packed()
+
+
+def _symbols_in(file: SourceFile, source: str) -> list[Symbol]:
+    symbols: dict[str, Symbol] = {}
+    last_line = source.count("\n") + 1
+    for scope in file.top.inwards():
+        for symbol in symbols_of(scope, last_line):
+            symbols.setdefault(symbol.id, symbol)
+    return list(symbols.values())
 
 
 class _Reading:
     def __init__(self, file: SourceFile, evaluator: Evaluator) -> None:
         self.file, self.evaluator, self.context = file, evaluator, evaluator.context
 
-    def run(self, last_line: int) -> FileRows:
+    def run(self, symbols: list[Symbol]) -> FileRows:
         path, scopes = self.file.path, list(self.file.top.inwards())
-        symbols: dict[str, Symbol] = {}
-        for symbol in (symbol for scope in scopes for symbol in symbols_of(scope, last_line)):
-            symbols.setdefault(symbol.id, symbol)
         calls = [self._call(place) for scope in scopes for place in scope.places if _is_call(place.node)]
         relations = [relation for scope in scopes for relation in self._declared(scope)]
         relations += [r for same in self.file.references.values() for one in same for r in self._passed(one)]
         imports = imported_files(self.file, self.context).items()
         relations += [Relation(path, line, RelationKind.IMPORTS, target) for target, line in imports]
-        return FileRows(path, list(symbols.values()), calls, list(dict.fromkeys(relations)))
+        return FileRows(path, symbols, calls, list(dict.fromkeys(relations)))
 
     def _declared(self, scope: Scope) -> Iterator[Relation]:
         own, line, host = symbol_id(scope), scope.site.line, scope.host

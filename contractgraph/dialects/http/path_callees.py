@@ -25,6 +25,14 @@ def is_of_a_store(call: Call) -> bool:
     return any(is_store(_UNTELLING_FOLDER.sub(".", path).rpartition("/")[2]) for path in paths)
 
 
+def is_in_block(call: Call) -> bool:
+    """Whether it is a bare call in a block outside of any method, as the statements of a routing table are."""
+    function = call.function
+    if call.receiver_name or function is None or not call.enclosing():
+        return False
+    return not any(scope.is_function and not scope.host for scope in function.scope.outwards())
+
+
 def method_of(use: TextUse) -> str:
     """The HTTP method that the callee's name, another argument or the calls around it state. Empty if none does."""
     call = use.call

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from attrs import evolve, frozen
 
-from contractgraph.dialects.http.path_callees import callee_of, client_base, is_of_a_store, method_of
+from contractgraph.dialects.http.path_callees import callee_of, client_base, is_in_block, is_of_a_store, method_of
 from contractgraph.dialects.http.short_paths import SIGNS, short_paths
 from contractgraph.languages.catalog import language_names
 from contractgraph.model.addresses.http import show_path
@@ -71,20 +71,7 @@ class PathTexts:
     name: str = "path-texts"
     contract_type: str = ContractType.HTTP
     origin: Origin = Origin.INFERRED
-    requires: tuple[str, ...] = (
-        "/",
-        "api.",
-        "Api.",
-        "lient.",
-        "lient-",
-        "ttp.",
-        "ngular.",
-        "ost",
-        "GET",
-        "url",
-        "Join",
-        "PathSegment",
-    )
+    requires: tuple[str, ...] = ("/", "pi.", "lient", "ttp.", "ngular.", "ost", "GET", "url", "Join", "ndpoint")
     filenames: tuple[str, ...] = ()
     calls: tuple[str, ...] = ()
 
@@ -191,7 +178,7 @@ def _route_forms(path: Text) -> list[Text]:
 
 def _route_without_path(call: Call) -> Iterator[PathText]:
     """`get :find` in a block that has set a path declares a route at that path."""
-    if not _is_in_block(call) or any("/" in (value.literal or "") for value in call.arguments):
+    if not is_in_block(call) or any("/" in (value.literal or "") for value in call.arguments):
         return
     prefix = _prefix(call)
     for path in _route_forms(prefix) if prefix.parts else ():
@@ -212,7 +199,7 @@ def _kind(use: TextUse, method: str) -> PathUse:
         return (
             PathUse.SENT if isinstance(decorated, Function) and decorated.traits & Trait.ABSTRACT else PathUse.DECLARED
         )
-    if method and _is_in_block(call):
+    if method and is_in_block(call):
         return PathUse.DECLARED
     is_routing = not _ROUTING_WORDS.isdisjoint(words(call.name)) or "rout" in call.receiver_name.lower()
     if (is_routing or (method and not is_client(call.spelling))) and _takes_handler(call):
@@ -237,14 +224,6 @@ def _is_row_of_routes(use: TextUse) -> bool:
     return not call.keywords.keys().isdisjoint(_HANDLER_KEYS) or (
         call.callee.type is not None and any(value.function for value in call.arguments)
     )
-
-
-def _is_in_block(call: Call) -> bool:
-    """Whether it is a bare call in a block outside of any method, as the statements of a routing table are."""
-    function = call.function
-    if call.receiver_name or function is None or not call.enclosing():
-        return False
-    return not any(scope.is_function and not scope.host for scope in function.scope.outwards())
 
 
 def _takes_handler(call: Call) -> bool:

@@ -16,7 +16,7 @@ from contractgraph.model.text import Text
 from contractgraph.model.vocabulary import ContractType, Origin
 from contractgraph.semantics.dialect import FunctionDialect
 from contractgraph.semantics.view import HOLE, CodeView
-from contractgraph.support.routes.lookalikes import looks_like_path
+from contractgraph.support.routes.lookalikes import looks_like_path, names_path
 
 _SCRIPTS = ("sh", "bash", "zsh", "ps1")
 _TEMPLATES = (
@@ -30,7 +30,7 @@ UNPARSED_CODE = (
 _SETTINGS = ("conf", "cfg", "inc", "ini", "vcl")
 _MAY_BE_PATH = re.compile(
     r"""["'`][^\s"'`]*?(?<!<)/[\w$#{\\"']|(?:[aA]pi|[cC]lient|[hH]ttp|ngular)\.\w+[ (]+["']"""
-    r'''|(?:absolute|relative|crossOrigin \S+|url) \[ ?"'''
+    r"""|(?:absolute|relative|crossOrigin \S+|url) \[ ?"|(?:Path|Url|URL|PATH|ndpoint) = ["']\w"""
 )
 _WORD = re.compile(r"[a-z][\w-]+")
 _ASSIGNMENT = re.compile(r"""^\s*(?:export |readonly |local )?(\w+)=["']?([^\s"'`(]+)["']?\s*$""", re.MULTILINE)
@@ -111,10 +111,13 @@ def paths_in_code(source: SourceText) -> Iterator[PathText]:
     for at in skim.strings():
         text = skim.tokens[at].text
         is_word = _WORD.fullmatch(text) is not None
-        if (is_word or "/" in text) and skim.tokens[at - 1].text not in ("import", "export", "from", "part"):
-            for use in skim.uses(Span(at, at)):
-                for fact in paths.one_word(use, at) if is_word and use.parts == (text,) else paths.facts(use, at):
-                    found[use.span, fact.url.parts, fact.method] = fact
+        if not (is_word or "/" in text) or skim.tokens[at - 1].text in ("import", "export", "from", "part"):
+            continue
+        is_resource = is_word and skim.tokens[at - 1].text == "=" and names_path(skim.tokens[at - 2].text)
+        for use in skim.uses(Span(at, at)):
+            read = paths.facts if use.parts != (text,) or not is_word else paths.one_word
+            for fact in (paths.resource if is_resource and use.parts == (text,) else read)(use, at):
+                found[use.span, fact.url.parts, fact.method] = fact
     yield from found.values()
 
 

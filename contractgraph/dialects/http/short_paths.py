@@ -11,7 +11,14 @@ import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
-from contractgraph.dialects.http.path_callees import callee_of, client_base, is_of_a_store, method_of, methods_named
+from contractgraph.dialects.http.path_callees import (
+    callee_of,
+    client_base,
+    is_in_block,
+    is_of_a_store,
+    method_of,
+    methods_named,
+)
 from contractgraph.dialects.http.resource_chains import PICKERS, ChainedCall, has_resources, request_of
 from contractgraph.languages import ir
 from contractgraph.model.facts.http import METHODS, PathText, PathUse
@@ -33,6 +40,7 @@ _QUOTED_WORD = r"""["'`][a-z][\w-]+["'`?]"""
 _OPENING = r"\w*(?:<[^(]*>)?\(\s*"
 _VERB = r"_?(?i:get|post|put|patch|delete)(?:JSON|Json|Async)?"
 _VERB_CALL = rf"""(?:\.|->){_VERB}(?:<[^(]*>)?\(\s*(?:[f$]?["'`]|this\.|self\.|[A-Z])"""
+_ENDPOINT = rf"ndpoint = {_QUOTED_WORD}"
 _URL_ENTRY = rf"url: {_QUOTED_WORD}"
 _PICKER_CALL = rf"""\.(?:{"|".join(PICKERS)})\(\s*["'`]"""
 SIGNS = (
@@ -44,6 +52,7 @@ SIGNS = (
     rf"""T(?:(?<=GET)|(?<=POST)|(?<=PUT))["']?, {_QUOTED_WORD}""",
     rf"Method\.?(?:Get|Post|Put|Patch|Delete), {_QUOTED_WORD}",
     _URL_ENTRY,
+    _ENDPOINT,
     rf"url(?:_?[fF]or)?\({_QUOTED_WORD}, ",
 )
 """What a file with such a path holds."""
@@ -63,16 +72,26 @@ def short_paths(view: CodeView, taken: Collection[Call], sent: Collection[Call])
     senders = {_sender(call) for call in sent if call.form is CallForm.CALL and _sends(call)}
     with_method = _called_with_method(view.source)
     for call in calls_named(view, lambda name: _may_send(name) or name in with_method):
-        if call.identity not in done and call.count and call.form is CallForm.CALL:
+        if call.identity not in done and call.count and call.form is CallForm.CALL and not is_in_block(call):
             is_client_call = _is_client_call(call) or _sender(call) in senders
             for fact in _requests(call, is_client_call=is_client_call):
                 yield from view.credited(fact, call)
+    yield from _endpoints(view)
     for call in view.calls(*PICKERS):
         yield from _resource_path(call, view)
     for site, record in view.located_records("url") if re.search(_URL_ENTRY, view.source) else ():
         word, methods = record.member("url").literal, methods_named(record.member("method"))
         if word and _WORD.fullmatch(word) and len(methods) == 1:
             yield PathText(site=site, url=Text.of(word), method=methods[0], use=PathUse.SENT)
+
+
+def _endpoints(view: CodeView) -> Iterator[PathText]:
+    """`endpoint = "zones"` in a class whose base, which builds the requests, is not in the source."""
+    for owner in view.classes() if re.search(_ENDPOINT, view.source) else ():
+        for field in owner.fields() if owner.outside_bases() else ():
+            word = field.value.literal if field.name.lower().endswith("endpoint") else None
+            if word and _WORD.fullmatch(word):
+                yield PathText(site=field.site, url=Text.of(word), use=PathUse.PARTIAL)
 
 
 def _called_with_method(source: str) -> set[str]:

@@ -122,7 +122,7 @@ class _Lookups:
         if not sent and not is_shown and lookup.call and looks_like_path(outline_of(entry.parts)):
             site = Site(self.paths.path, self.paths.skim.tokens[at].line)
             url = text_of(entry.parts)
-            yield PathText(site=site, url=url, use=PathUse.LOOKED_UP, callee=lookup.call.name, entry=entry.site)
+            yield PathText(site=site, url=url, use=PathUse.PARTIAL, callee=lookup.call.name, entry=entry.site)
 
 
 PLUGINS = (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from contractgraph.dialects.http.resource_chains import PICKERS, ChainedCall, has_resources, request_of
 from contractgraph.languages.skim import Parts, Placeholder, Skim, WrittenUse
@@ -31,6 +31,7 @@ _HANDLER = re.compile(r"(?i)(?:handler|controller|resource|_h)$")
 _VERB = "|".join(METHODS[:5])
 _METHOD_NAME = re.compile(rf"(?i:[.:]|.*(?:method|verb)[._]?)((?i:{_VERB}))|(?:.*[._])?({_VERB})")
 """`.post`, `:post`, `methodPost` or `Verb.POST`. A bare `post` may be any variable."""
+_NOT_OF_THE_PATH = re.compile(r"(?i)^{|quer|param|filter|header|body|data")
 _REQUESTING_ATTRIBUTE = re.compile(r"(?:data-)?(?:hx|ic|ts)-(get|post|put|patch|delete)(?:-to|-from)?")
 
 
@@ -95,6 +96,32 @@ class WrittenPaths:
                 yield PathText(site=site, url=found[1], method=found[0], use=PathUse.SENT, callee=receiver)
         elif name.upper() in METHODS and is_client(receiver):
             yield PathText(site=site, url=text_of(use.parts), method=name.upper(), use=PathUse.SENT, callee=holder)
+
+    def resource(self, use: WrittenUse, literal: int) -> Iterator[PathText]:
+        """A word that is kept under a name such as `zonesPath`, and given to a URL's builder or to a request."""
+        call = use.call
+        if call is None or use.span.first != call.inside.first or is_showing(call.name):
+            return
+        parts, is_whole = self._with_arguments(use.parts, call.inside)
+        site, via = self._site(use.span.first), (self._site(literal),)
+        uses = self.skim.uses(call.span, parts) if names_path(call.name) else [evolve(use, parts=parts)]
+        for end in uses:
+            method, name = self.method(end), end.call.name if end.call else ""
+            is_sent = bool(method) or is_sending(name)
+            if is_sent or names_path(call.name):
+                kind = PathUse.SENT if is_sent and is_whole else PathUse.PARTIAL
+                # The builder is what the paths have in common.
+                yield PathText(site=site, via=via, url=text_of(end.parts), method=method, use=kind, callee=call.name)
+
+    def _with_arguments(self, parts: Parts, inside: Span) -> tuple[Parts, bool]:
+        """Add an id that is given after a resource. Also return whether no other argument can add to the path."""
+        for argument in self.skim.arguments(inside)[1:]:
+            name = self.skim.tokens[argument.first].text
+            if words(name)[-1:] == ["id"]:
+                parts = (*parts, "/", Placeholder("id"))
+            elif not _NOT_OF_THE_PATH.search(name):
+                return parts, False
+        return parts, True
 
     def method(self, use: WrittenUse) -> str:
         """The HTTP method that the callee's name, another argument or a chained call states. Empty if none does."""

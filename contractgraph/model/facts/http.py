@@ -126,8 +126,8 @@ class PathUse(StrEnum):
     """It goes to a call whose name says nothing."""
     HELD = "held"
     """No call is seen to take it."""
-    LOOKED_UP = "looked_up"
-    """Its key in a table of URLs goes to a call, which may add to the path."""
+    PARTIAL = "partial"
+    """It goes to code that may add to it, as an entry of a table does whose key is given to a call."""
     DECLARED = "declared"
     """It comes with a handler, as a route does."""
 

@@ -50,6 +50,8 @@ FORMS = [
     ("a.php", "<?php class A extends B { function a() { $this->client->get('zones'); } }", "GET /zones"),
     ("a.rb", 'class A < Base\n  def a\n    post "zones", body\n  end\nend', "POST /zones"),
     ("A.cs", 'class A : B { Task C() => _client.GetAsync<Z>("zones"); }', "GET /zones"),
+    ("a.py", 'from hall import Crud\nclass Zones(Crud):\n  endpoint = "zones"', "* /zones"),
+    ("a.rb", "class Routes\n  resource :a do\n    post :zones\n  end\nend", None),
     ("a.js", 'api.get(base); apiConfig.get("zones"); connection.getString("zones"); client.get(THING);', None),
     ("a.js", 'app.post("/zones/:id", (req, res) => res.end()); app.get("zones");', None),
 ]
@@ -71,6 +73,20 @@ Restangular.one("zones", id).remove()
 """
     system = cg.scan(write(tmp_path, server("permits", *ROUTES) | desk(file, code)))
     assert links(system) == sorted(f"permits {route}".replace("<id>", "{}") for route in ROUTES)
+
+
+def test_a_word_that_is_named_as_a_path_is_followed_through_a_builder(tmp_path):
+    code = """
+const permitsPath = 'permits';
+const zonesPath = 'zones';
+a() => hall.fetch(hall.makeUrl(permitsPath, query: query));
+b(id) => hall.fetch(hall.makeUrl(permitsPath, id: id));
+c() => hall.fetch(hall.makeUrl(zonesPath));
+d(id) => hall.fetch(hall.makeUrl(zonesPath, id: id, action: 'streets'));
+"""
+    system = cg.scan(write(tmp_path, server("permits", *COLLECTIONS) | desk("client.dart", code)))
+    assert links(system) == ["permits GET /permits", "permits GET /permits/{}", "permits GET /zones"]
+    assert leads(system) == ["desk/client.dart:7 * /zones/{}"]
 
 
 TABLE = """
@@ -116,8 +132,9 @@ def test_a_new_use_of_a_table_is_seen_by_a_warm_scan(tmp_path):
     [
         ('api.get("/fees")', ["GET /fees"]),
         ('ask("/fees", "POST"); ask("/lamps", "PUT"); ask("/bins")', ["* /bins", "POST /fees", "PUT /lamps"]),
-        ('use("/api/fees"); use("/api/lamps"); use("/api/bins")', ["* /api/bins", "* /api/fees", "* /api/lamps"]),
+        ('load("/api/fees"); load("/api/lamps"); load("/api/bins")', ["* /api/bins", "* /api/fees", "* /api/lamps"]),
         ('use("/fees"); use("/lamps"); use("/bins")', []),
+        ('MapGroup("/api/fees"); MapGroup("/api/lamps"); MapGroup("/api/bins")', []),
         ('seen.get("/fees")', []),
     ],
 )
@@ -147,3 +164,9 @@ def test_one_request_is_linked_to_a_service_that_is_called_anyway(tmp_path, is_c
 def test_an_operation_counts_as_covered_once(tmp_path):
     files = server("permits", *ROUTES) | calling("http://permits", *["/zones/{id}/streets"] * 9, "/fees/{id}")
     assert cg.scan(write(tmp_path, files)).diagnostics.coverage.ratio == 0.5
+
+
+def test_an_inferred_call_is_not_linked_to_a_route_for_every_path(tmp_path):
+    code = "api.get(`/permits/${id}/holders`); api.get(`/zones/${id}/streets`);\napi.get('/fees');"
+    system = cg.scan(write(tmp_path, server("permits", *ROUTES, "GET /<path:rest>") | desk("client.js", code)))
+    assert (len(links(system)), unplaced(system)) == (2, ["GET /fees"])

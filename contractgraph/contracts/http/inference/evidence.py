@@ -55,6 +55,12 @@ class Evidence:
             self._answers[key] = route if is_route else None
         return self._answers[key]
 
+    def falls_through(self, contract: Contract) -> bool:
+        """Whether only a route for every path answers a call, as a handler for "not found" does."""
+        result = self.search.answer(call_of(contract), contract.service)
+        best = None if isinstance(result, Miss) else result[0]
+        return bool(best and best.provider and isinstance(best.provider.address, HttpRoute) and not best.is_specific)
+
     def hint(self, group: Sequence[Contract]) -> str | None:
         """The service that a client's host names, or else the file that it is in, as `permits_client.rb` does."""
         first = group[0]

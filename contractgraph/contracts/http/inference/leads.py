@@ -77,7 +77,7 @@ def _fits(one: PossibleCall, tails: RouteTails, learned: set[tuple[str, str]]) -
     """The routes that a text may well mean, best first."""
     if not is_telling(one.call.path):
         return []
-    is_sent, destination = one.text.use.is_sent or one.text.use is PathUse.LOOKED_UP, one.call.destination
+    is_sent, destination = one.text.use.is_sent or one.text.use is PathUse.PARTIAL, one.call.destination
 
     def is_plausible(target: Target, fit: PathFit) -> bool:
         if destination.reach is Reach.PLACED and target.service != destination.service:

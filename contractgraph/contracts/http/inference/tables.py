@@ -57,7 +57,7 @@ def _fitting(group: Sequence[PossibleCall], targets: set[str], count: int, evide
     for one in group:
         # In `save({"items": URLS.items(id)})` the URL is data, for someone else to request.
         is_data = one.text.use is PathUse.HELD and one.text.callee
-        if is_data or one.text.use is PathUse.LOOKED_UP or not is_telling(one.call.path):
+        if is_data or one.text.use is PathUse.PARTIAL or not is_telling(one.call.path):
             continue
         if route := evidence.route_for(one.contract):
             if route.service != service:

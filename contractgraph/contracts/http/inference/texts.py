@@ -58,13 +58,13 @@ def _without_table_halves(texts: Sequence[PathText]) -> Iterator[PathText]:
     """Where an entry of a table is seen to be used, drop the entry by itself, and the use without the entry."""
     used = {text.entry for text in texts}
     completed = {(text.site, text.callee) for text in texts if text.entry}
-    looked_up = {text.entry.file for text in texts if text.entry and text.use is PathUse.LOOKED_UP}
+    looked_up = {text.entry.file for text in texts if text.entry and text.use is PathUse.PARTIAL}
     for text in texts:
         if text.entry:
             yield text
         elif text.use is PathUse.HELD and text.site not in used:
             # A key may also be computed, and then the entry is all that is seen of the call.
-            yield evolve(text, use=PathUse.LOOKED_UP) if text.site.file in looked_up else text
+            yield evolve(text, use=PathUse.PARTIAL) if text.site.file in looked_up else text
         elif text.use is not PathUse.HELD and (text.site, text.callee) not in completed:
             yield text
 

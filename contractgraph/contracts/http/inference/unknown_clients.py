@@ -15,7 +15,7 @@ from contractgraph.contracts.http.inference.evidence import (
     is_convincing,
     with_step,
 )
-from contractgraph.contracts.http.inference.fits import Target
+from contractgraph.contracts.http.inference.fits import Target, is_telling
 from contractgraph.contracts.http.inference.leads import is_lead
 from contractgraph.contracts.http.inference.texts import PossibleCall
 from contractgraph.contracts.http.match.unplaced import is_generic
@@ -25,10 +25,14 @@ from contractgraph.model.facts.http import ANY_METHOD, PathUse
 from contractgraph.services.hosts import is_public
 from contractgraph.services.names import subject_of
 from contractgraph.support.endpoints import is_local
+from contractgraph.support.routes.lookalikes import PREFIXING_NAMES
+from contractgraph.support.words import words
 
+_ROUTING_WORDS = PREFIXING_NAMES | {"map", "handle", "register", "use", "router"}
 _SEVERAL = 3
 _MANY = 8
 _STRANGERS_SHARE = 0.25
+_NO_ROUTE = "its client is only inferred, and no route but a catch-all fits it"
 _NO_FIT = "it looks like a request, but the paths of its client fit no scanned service"
 
 
@@ -43,7 +47,9 @@ class UnknownClients:
         for group in grouped(possible, _unknown_client):
             calls = self._as_clients(group)
             taken = {contract.site for contract in calls}
-            found += calls
+            found += (
+                evolve(call, unresolved=_NO_ROUTE) if self.evidence.falls_through(call) else call for call in calls
+            )
             left.append((group, [one for one in group if one.contract.site not in taken]))
         called = {(one.service, route.service) for one in (*known, *found) if (route := self._route_of(one))}
         sent_from = {one.text.entry.file for one in possible if one.text.entry and one.text.use.is_sent}
@@ -52,7 +58,7 @@ class UnknownClients:
             is_several = len({one.contract.key for one in group}) >= _SEVERAL and any(map(_is_more_than_a_word, group))
             is_stranger = self._is_stranger(group)
             for one in rest:
-                if one.text.use is PathUse.LOOKED_UP and not (one.text.entry and one.text.entry.file in sent_from):
+                if one.text.use is PathUse.PARTIAL and not (one.text.entry and one.text.entry.file in sent_from):
                     continue  # A table that nothing sends from may be one of pages.
                 if note := self._why_sure(one, () if is_stranger else called):
                     found.append(with_step(one.contract, note))
@@ -63,7 +69,7 @@ class UnknownClients:
 
     def _as_clients(self, group: Sequence[PossibleCall]) -> list[Contract]:
         """Test the paths of one callee together, and if they don't fit, those of each file."""
-        if group[0].text.use is PathUse.LOOKED_UP:
+        if group[0].text.use is PathUse.PARTIAL:
             return []
         if found := self._as_client(group):
             return found
@@ -120,7 +126,7 @@ class UnknownClients:
         answered = self.evidence.count_answered(contracts)
         if tally.fitting >= answered and is_convincing(tally, use, is_hinted=tally.target.service == hinted):
             if use is PathUse.HELD:
-                contracts = [one.contract for one in group if tally.target in self.evidence.tails.fits(one.call)]
+                contracts = [one.contract for one in group if self._names_a_route(one, tally.target)]
             return [self.evidence.moved(contract, tally, callee) for contract in contracts]
         is_enough = answered > FITS_NEEDED[use] or (use is PathUse.REQUESTED and _has_own_base(group[0]))
         if is_enough and answered >= SHARE_NEEDED[use] * tally.total:
@@ -139,7 +145,7 @@ class UnknownClients:
         destination = one.call.destination
         host = destination.host.partition(":")[0]
         is_internal = destination.port or (host and "{" not in host)
-        if one.text.use in (PathUse.HELD, PathUse.LOOKED_UP) or destination.reach not in (Reach.PLACED, Reach.NAMED):
+        if one.text.use in (PathUse.HELD, PathUse.PARTIAL) or destination.reach not in (Reach.PLACED, Reach.NAMED):
             return False
         if not is_internal or is_local(host) or is_public(host):
             return False
@@ -156,10 +162,16 @@ class UnknownClients:
             return False
         is_of_an_api = len(path) > 1 and is_generic(path[0])
         if use is PathUse.PASSED:
-            return is_several and is_of_an_api
+            is_of_routes = not _ROUTING_WORDS.isdisjoint(words(one.text.callee.rpartition(".")[2]))
+            return is_several and is_of_an_api and is_telling(path) and not is_of_routes
         # A map's `get` may take a path, but hardly one with a value put into it.
         is_stated = one.text.method not in ("", "GET") or (bool(one.text.method) and PARAMETER in path)
         return is_several or is_of_an_api or is_stated
+
+    def _names_a_route(self, one: PossibleCall, target: Target) -> bool:
+        """`/zones/export` fits `/zones/{}` too, but more likely means a route that wasn't read."""
+        fit = self.evidence.tails.fits(one.call).get(target)
+        return fit is not None and fit.words > 0
 
     def _names_an_action(self, group: Sequence[PossibleCall], target: Target) -> bool:
         """Whether some path is served for another method than GET alone. Links and pages name no such path."""

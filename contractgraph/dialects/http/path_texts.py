@@ -204,6 +204,8 @@ def _kind(use: TextUse, method: str) -> PathUse:
     is_routing = not _ROUTING_WORDS.isdisjoint(words(call.name)) or "rout" in call.receiver_name.lower()
     if (is_routing or (method and not is_client(call.spelling))) and _takes_handler(call):
         return PathUse.DECLARED
+    if _is_beside_the_point(use, call):
+        return PathUse.HELD
     is_named = is_sending(call.spelling) or is_client(call.receiver_name)
     is_record = call.form is CallForm.NEW or call.callee.type is not None
     if method and not is_record and (is_named or is_client(re.split(r"[/.]", callee_of(call))[-1])):
@@ -212,6 +214,16 @@ def _kind(use: TextUse, method: str) -> PathUse:
         return PathUse.SENT
     # In `save({"items": url})` the path is a field of some data, and not what the call is about.
     return PathUse.HELD if use.record and not names_path(use.name) else PathUse.PASSED
+
+
+def _is_beside_the_point(use: TextUse, call: Call) -> bool:
+    """Whether a text is a field of a body or a header, or the default in `settings.get("HOME", "/app")`."""
+    if method_in(call.spelling) is None:
+        return False
+    if use.record is not None:
+        return not names_path(use.name)
+    key = call.argument(0).literal if call.name == "get" and call.count == 2 else None
+    return key is not None and key.isidentifier() and not is_client(call.receiver_name)
 
 
 def _is_row_of_routes(use: TextUse) -> bool:

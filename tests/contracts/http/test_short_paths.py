@@ -135,6 +135,8 @@ def test_a_new_use_of_a_table_is_seen_by_a_warm_scan(tmp_path):
         ('load("/api/fees"); load("/api/lamps"); load("/api/bins")', ["* /api/bins", "* /api/fees", "* /api/lamps"]),
         ('use("/fees"); use("/lamps"); use("/bins")', []),
         ('MapGroup("/api/fees"); MapGroup("/api/lamps"); MapGroup("/api/bins")', []),
+        ('env.get("A", "/fees"); env.get("B", "/lamps"); env.get("C", "/bins")', []),
+        ('api.post(target, { back: "/fees/due" })', []),
         ('seen.get("/fees")', []),
     ],
 )

@@ -12,6 +12,7 @@ from contractgraph.model.facts.base import Fact, texts_of
 from contractgraph.model.facts.packages import ExportedFact, PackageUse, Slot, Symbol
 from contractgraph.model.text import Hole, HoleKind
 from contractgraph.semantics.evaluator import Evaluator
+from contractgraph.semantics.project import Project
 from contractgraph.semantics.scopes import Scope
 
 
@@ -24,7 +25,7 @@ def exported_fact(fact: Fact, runners: Sequence[Scope], evaluator: Evaluator) ->
     offered = [scope for scope in offered if scope in owners and scope.is_function][:1] or offered
     if offered and not isinstance(fact, PackageUse):
         slots = (_slot(hole, offered[0], evaluator) for hole in holes if hole.owner in evaluator.owners)
-        functions = sorted({symbol for scope in offered for symbol in _symbols(scope, evaluator)})
+        functions = sorted({symbol for scope in offered for symbol in evaluator.project.shared(_symbols, scope)})
         yield ExportedFact(site=fact.site, functions=tuple(functions), fact=fact, slots=tuple(sorted(set(slots))))
 
 
@@ -44,16 +45,19 @@ def import_roots(layout: Layout, path: str) -> tuple[str, ...]:
     return tuple(sorted(filter(None, names | tops)))
 
 
-def _symbols(scope: Scope, evaluator: Evaluator) -> Iterator[Symbol]:
-    """Yield a name for the function, and for a method one more for each type through which it can be called."""
+def _symbols(project: Project, scope: Scope) -> list[Symbol]:
+    """Return a name for the function, and for a method one more for each type through which it can be called."""
+    evaluator = Evaluator(project)
     is_default = scope.name == ir.exported("default").name
     name = "default" if is_default else scope.name.removeprefix(ir.exported("").name)
     is_unique = evaluator.callers.is_only_one(scope)
     holders = [(scope.owner.name if scope.owner else "", scope.file.path)]
     if scope.owner and scope.is_function:
         holders += [(other.name, other.file.path) for other in evaluator.callers.other_holders(scope)]
-    for holder, path in holders:
-        yield Symbol(name=name, holder=holder, is_unique=is_unique, roots=evaluator.project.cached(import_roots, path))
+    return [
+        Symbol(name=name, holder=holder, is_unique=is_unique, roots=project.cached(import_roots, path))
+        for holder, path in holders
+    ]
 
 
 def _slot(hole: Hole, function: Scope, evaluator: Evaluator) -> Slot:

@@ -127,6 +127,7 @@ PLUGINS = (
         stub=_zrpc_client,
         method=r"([A-Z]\w*)",
         min_arguments=2,
+        has_typed_stubs=True,
     ),
     GrpcCode(
         name="grpc-go",
@@ -138,6 +139,7 @@ PLUGINS = (
         address=lambda stub: _dialled(_connection(stub)),
         method=r"([A-Z]\w*)",
         min_arguments=1,
+        has_typed_stubs=True,
         registers=(Registers(r"Register\w+Server", _registered, Arg(1)),),
     ),
     GrpcCode(
@@ -148,6 +150,7 @@ PLUGINS = (
         address=lambda stub: made_with(stub, Arg(1)),
         method=r"([A-Z]\w*)",
         min_arguments=1,
+        has_typed_stubs=True,
         registers=(Registers(r"New\w+Handler", lambda call: _connect_handler(call.callee), Arg(0)),),
     ),
     grpc_dialect("go-kit", "go", _endpoints, requires=(_GO_KIT,)),

@@ -121,6 +121,8 @@ class GrpcCode(RowDialect):
     variants: tuple[str, ...] = ()
     """Members of a method that call it in another way: `stub.Get.future(...)`. `stub` must then fit `stub.Get` too."""
     min_arguments: int = 0
+    has_typed_stubs: bool = False
+    """Every stub's type is declared, so an argument such as `row.Name` on an object of unknown type is data."""
     base: Recognise = lambda value: None
     """Asked of the outside bases of each class."""
     registers: tuple[Registers, ...] = ()
@@ -204,6 +206,8 @@ class GrpcCode(RowDialect):
     def _read_handed(self, call: Call) -> Iterator[RpcCall]:
         """A stub's method that is handed to a helper, which calls it."""
         for holder, name in handed_members(call, _IS_CAPITALISED):
+            if self.has_typed_stubs and holder.is_unknown:
+                continue
             if name not in self.not_methods and not _is_own_object(holder) and not holder.member(name).function:
                 yield from self._rpcs(call, self._stub_for(holder, call), name)
 

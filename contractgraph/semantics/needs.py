@@ -11,7 +11,7 @@ from contractgraph.languages import ir
 from contractgraph.model.claims import Claim
 from contractgraph.model.facts.base import SURROUNDINGS, Fact, texts_of
 from contractgraph.model.facts.http import Request
-from contractgraph.model.text import HoleKind, Text
+from contractgraph.model.text import Hole, HoleKind, Text
 from contractgraph.semantics.call_chains import CallChain
 from contractgraph.semantics.callers import may_be_operation
 from contractgraph.semantics.evaluator import InspectedParameter
@@ -82,7 +82,7 @@ def _open_holes(fact: Fact | Claim, context: CallContext, around: list[Scope]) -
             segment = before.endswith("/") and not before.endswith("//") and after[:1] in ("", "/", "?")
             for hole in Text((part,)).holes():
                 owner = evaluator.owners.get(hole.owner) if hole.kind is HoleKind.PARAMETER else None
-                if owner is None or (segment and hole.default is None and hole.is_identifier):
+                if owner is None or (hole.default is None and _is_record_id(hole, before, is_segment=segment)):
                     continue
                 if segment and owner not in around and not (owner.is_class and _inherits(around, owner, context)):
                     continue
@@ -101,6 +101,14 @@ def _is_address_of_object(found: list[Fact | Claim], owner: Scope, context: Call
     if not any(hole and evaluator.owners.get(hole.owner) is evaluator.classes.canonical(owner) for hole in holes):
         return False
     return sum(caller.call_site is not None for caller in evaluator.callers.of(owner)) > 1
+
+
+def _is_record_id(hole: Hole, before: str, *, is_segment: bool) -> bool:
+    """Return whether a hole in a path picks a record, as in `/orders/{code}` and `/reports/order_{id}.csv`."""
+    if is_segment:
+        return hole.is_identifier
+    is_in_path = "/" in before.replace("//", "") and " " not in before
+    return is_in_path and hole.is_identifier and hole.name.lower().endswith("id")
 
 
 def _inherits(around: list[Scope], owner: Scope, context: CallContext) -> bool:

@@ -124,10 +124,11 @@ class Skim(TokenSyntax):
         """Whether a function is written out among the arguments after a text, or right after the call."""
         if use.call is None:
             return False
-        rest = (self.tokens[at] for at in self._level(Span(use.span.last + 1, use.call.span.last + 1)))
-        return any(token.kind is Kind.MARK and token.text in _STARTS_BLOCK for token in rest) or (
-            self._is_mark(use.call.span.last + 1, "{") and self._is_mark(use.call.span.last, ")")
-        )
+        span = use.call.span
+        if any(self._is_mark(at, *_STARTS_BLOCK) for at in self._level(Span(use.span.last + 1, use.call.inside.last))):
+            return True
+        # After `(f a)`, what follows is the next expression, and no block.
+        return self.tokens[span.first].kind is Kind.NAME and self._is_mark(span.last + 1, "{", "do")
 
     def _follow(self, use: WrittenUse, steps: int) -> Iterator[WrittenUse]:
         span, before, after = self._joined(use.span)

@@ -25,7 +25,8 @@ _SPARE = 6
 _UNTELLING = frozenset({"await", "new", "try", "yield", "async"})
 _KEYWORDS = frozenset(
     "return if unless else then when while for in of is isnt and or not do end case let var val my our local final "  # noqa: SIM905
-    "const static def defn defonce func function sub fn fun import from export class extends".split()
+    "const static def defn defonce func function sub fn fun import from export class extends "
+    "nil null true false".split()
 )
 
 

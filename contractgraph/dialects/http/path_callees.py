@@ -6,9 +6,10 @@ import re
 
 from contractgraph.model.facts.http import METHODS
 from contractgraph.model.text import EMPTY, Text
-from contractgraph.semantics.view import Call, TextUse, Value
+from contractgraph.semantics.view import HOLE, Call, TextUse, Value
 from contractgraph.support.routes.lookalikes import (
     is_store,
+    method_for,
     method_in,
     names_path,
 )
@@ -38,7 +39,7 @@ def method_of(use: TextUse) -> str:
     call = use.call
     stated = [use.record.member(*_METHOD_KEYS)] if use.record else []
     if call is not None:
-        if named := method_in(call.spelling):
+        if named := method_in(call.spelling) or method_for(call.spelling, use.value.text().render(HOLE)):
             return named
         given = [*call.arguments[:4], *(value for key, value in call.keywords.items() if key in _METHOD_KEYS)]
         stated += [value.member(*_METHOD_KEYS) if value.is_record else value for value in given]

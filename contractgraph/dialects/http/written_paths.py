@@ -20,6 +20,7 @@ from contractgraph.support.routes.lookalikes import (
     is_showing,
     is_store,
     looks_like_path,
+    method_for,
     method_in,
     names_path,
 )
@@ -48,6 +49,11 @@ def text_of(parts: Parts, *, from_environment: bool = False) -> Text:
     return Text.of(*pieces)
 
 
+def _without_hyphens(route: str) -> str:
+    """In `/:zone-id`, the hyphen is part of the parameter's name."""
+    return re.sub(r"(?<=/):[\w-]+(?![^/])", lambda found: found[0].replace("-", "_"), route)
+
+
 def outline_of(parts: Parts) -> str:
     return "".join(part if isinstance(part, str) else HOLE for part in parts)
 
@@ -62,7 +68,9 @@ class WrittenPaths:
     def facts(self, use: WrittenUse, literal: int) -> Iterator[PathText]:
         """Yield the path that arrives at a use, if it is one. `literal` is the token that it starts from."""
         outline, name = outline_of(use.parts), use.call.name if use.call else ""
-        if not looks_like_path(outline) or is_showing(name) or is_showing(use.key) or is_store(name.rpartition(".")[0]):
+        # A route may be `/` or `/:id` below its prefix.
+        whole = "".join(self._prefixes(use)) + outline if outline.startswith("/") else outline
+        if not looks_like_path(whole) or is_showing(name) or is_showing(use.key) or is_store(name.rpartition(".")[0]):
             return
         if name == "context" or name.endswith("Mapping"):
             return  # A controller's annotation, or the prefix of the routes inside it.
@@ -72,12 +80,14 @@ class WrittenPaths:
             return
         url = text_of(use.parts, from_environment=outline.startswith("http://"))
         if kind is PathUse.DECLARED:
-            url = join_paths(*self._prefixes(use), url)
+            url = join_paths(*self._prefixes(use), url).map_literals(_without_hyphens)
+        elif not looks_like_path(outline):
+            return
         written, taken = self._site(literal), self._site(use.span.first)
         site, via = (taken, ()) if use.is_constant or taken == written else (written, (taken,))
         holder, _, own = name.rpartition(".")
         # A client's `get`, `post` and `request` have one name, so that they are judged together.
-        callee = holder if method_in(name) or (own == "request" and holder) else name
+        callee = holder if method_in(name) or method_for(name, outline) or (own == "request" and holder) else name
         if attribute := _REQUESTING_ATTRIBUTE.fullmatch(use.key):
             callee, method, kind = "hx", attribute[1].upper(), PathUse.REQUESTED
         for each in self._methods_of_row(use) or [method]:
@@ -125,7 +135,7 @@ class WrittenPaths:
 
     def method(self, use: WrittenUse) -> str:
         """The HTTP method that the callee's name, another argument or a chained call states. Empty if none does."""
-        if use.call and (named := method_in(use.call.name)):
+        if use.call and (named := method_in(use.call.name) or method_for(use.call.name, outline_of(use.parts))):
             return named
         if use.call is None and not names_path(use.key):
             return ""

@@ -20,6 +20,7 @@ _NO_PATH = re.compile(
     # Dates, time zones, and packages that are named by a host.
     r"|^(?i:[ymd]+/[ymd]+)\b|^[A-Z]\w+/[A-Z]\w+$|^[\w-]+\.(?:com|org|io|net|dev)/"
 )
+_OF_AN_API = re.compile(r"[\0/]*(?:api|v\d+)/")
 _PATH_NAME = re.compile(r"(?i)ur[il]s?$|path$|endpoint$|route$|resource$")
 PREFIXING_NAMES = frozenset(
     {"route", "prefix", "namespace", "group", "scope", "path", "resource", "controller", "mount", "context"}
@@ -95,6 +96,13 @@ def method_in(callee: str) -> str | None:
     # `getFileUrl` gives an address, and requests nothing.
     is_builder = own == ["GET"] and parts[-1] in ("url", "uri", "path")
     return own[0] if len(own) == 1 and own[0] in METHODS[:6] and not is_builder else None
+
+
+def method_for(callee: str, outline: str) -> str | None:
+    """The method that a longer name starts with, as `postWithRefresh` does, if the path is plainly an API's."""
+    parts = words(callee.rpartition(".")[2]) or [""]
+    is_verb = parts[0].upper() in METHODS[:5] and not names_path(parts[-1])
+    return parts[0].upper() if is_verb and _OF_AN_API.match(outline) else None
 
 
 def is_sending(callee: str) -> bool:

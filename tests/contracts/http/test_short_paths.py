@@ -137,6 +137,7 @@ def test_a_new_use_of_a_table_is_seen_by_a_warm_scan(tmp_path):
         ('MapGroup("/api/fees"); MapGroup("/api/lamps"); MapGroup("/api/bins")', []),
         ('env.get("A", "/fees"); env.get("B", "/lamps"); env.get("C", "/bins")', []),
         ('api.post(target, { back: "/fees/due" })', []),
+        ('postWithRefresh("api/fees/due"); getFeeUrl("api/fees/paid")', ["POST /api/fees/due"]),
         ('seen.get("/fees")', []),
     ],
 )

@@ -44,6 +44,10 @@ renew id = Http.post { url = Url.Builder.crossOrigin base [ "permits", String.fr
   (let [url (format "/permits/%s/renewal" id)]
     (http/post url)))
 """,
+    "effects.cljs": """
+(fn [_ _] (get! (str "/permits/" id "/holders") {:handler (fn [found] found)}) {})
+(fn [_ _] (post! "/permits/7/renewal" {:handler (fn [found] found)}) {})
+""",
     "a.cljs": """
 (reg-event-fx :holders (fn [_ [_ id]] {:http-xhrio {:method :get :uri (str "/permits/" id "/holders")}}))
 (reg-event-fx :renew (fn [_ [_ id]] {:http-xhrio {:uri (str "/permits/" id "/renewal")
@@ -123,7 +127,8 @@ ROUTERS = {
     "a.coffee": "app.get '/permits/:id/holders', auth, routes.holders\n"
     "app.get '/zones/:id/streets', (req, res) -> res.send []\napp.get '/zones/:id/lamps', lamps",
     "a.clj": '(defroutes app (GET "/permits/:id/holders" [id] (holders id))\n'
-    '  (context "/zones/:id" [id] (GET "/streets" [] (streets id)) (GET "/lamps" request (lamps request))))',
+    '  (context "/zones/:zone-id" [] (GET "/streets" [] (streets id))\n'
+    '    (context "/lamps" [] (GET "/" request (lamps request)))))',
     "table.clj": '(router [["/permits/:id/holders" {:get holders}]\n'
     '  ["/zones/:id" ["/streets" {:get streets :post add}] ["/lamps" {:get {:handler lamps}}]]])',
     "a.pl": "get '/permits/:id/holders' => sub { };\nget '/zones/:id/streets' => \\&streets;\n"

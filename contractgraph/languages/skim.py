@@ -7,6 +7,7 @@ variables. So it may be wrong, and what it finds is only evidence.
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -31,6 +32,8 @@ _INTERPOLATION = re.compile(
 )
 _MAX_STEPS = 8
 _MAX_READERS = 24
+_MAX_USES = 100
+_LONGEST_TEXT = 500
 
 
 @frozen
@@ -68,7 +71,7 @@ def parts_of(string: str) -> Parts:
     """Split a string at what is interpolated into it, in the syntax of any language."""
     parts: list[str | Placeholder] = []
     position = 0
-    for found in _INTERPOLATION.finditer(string):
+    for found in _INTERPOLATION.finditer(string, 0, _LONGEST_TEXT):
         parts += (string[position : found.start()], Placeholder(found[0]))
         position = found.end()
     return tuple(part for part in (*parts, string[position:]) if part)
@@ -85,7 +88,8 @@ class Skim(TokenSyntax):
 
     def uses(self, span: Span, parts: Parts | None = None) -> Iterator[WrittenUse]:
         """Follow an expression forwards. Its text is `parts`, or else what it is written as."""
-        return self._follow(WrittenUse(self._parts(span) if parts is None else parts, span), _MAX_STEPS)
+        start = WrittenUse(self._parts(span) if parts is None else parts, span)
+        return islice(self._follow(start, _MAX_STEPS), _MAX_USES)
 
     def text_of(self, span: Span) -> Parts:
         """Return the text of a whole argument."""
@@ -125,7 +129,8 @@ class Skim(TokenSyntax):
         if use.call is None:
             return False
         span = use.call.span
-        if any(self._is_mark(at, *_STARTS_BLOCK) for at in self._level(Span(use.span.last + 1, use.call.inside.last))):
+        rest = islice(self._level(Span(use.span.last + 1, use.call.inside.last)), LONGEST_STATEMENT)
+        if any(self._is_mark(at, *_STARTS_BLOCK) for at in rest):
             return True
         # After `(f a)`, what follows is the next expression, and no block.
         return self.tokens[span.first].kind is Kind.NAME and self._is_mark(span.last + 1, "{", "do")
@@ -183,8 +188,10 @@ class Skim(TokenSyntax):
         """Yield the uses of a variable, until it is assigned again or its block ends."""
         tokens, bound = self.tokens, self.tokens[variable]
         block = bound.parent if self._is_mark(variable + 1, *BINDS) else tokens[bound.parent].parent
-        for at in self._names[bound.text]:
-            if at <= value.last or self._is_mark(at + 1, ":", "=>"):
+        uses = self._names[bound.text]
+        start = bisect_right(uses, value.last)
+        for at in uses[start : start + _MAX_USES]:
+            if self._is_mark(at + 1, ":", "=>"):
                 continue
             if at > tokens[block].partner or self._is_mark(at + 1, *BINDS) or tokens[at].indent < bound.indent:
                 # In `url = url`, the first is a key and the second its value.
@@ -205,6 +212,8 @@ class Skim(TokenSyntax):
     def _constant(self, name: str) -> Parts | None:
         """The text of a name that is assigned once, to a lone string."""
         uses = self._names.get(name, ())
+        if len(uses) > _MAX_USES:
+            return None
         values = [at + 1 + self._is_mark(at + 1, *BINDS) for at in uses]
         values = [value for at, value in zip(uses, values, strict=True) if self._bound_to(value) == at]
         if len(values) != 1 or self.tokens[values[0]].kind is not Kind.STRING:

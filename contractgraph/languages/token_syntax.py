@@ -13,6 +13,8 @@ from contractgraph.languages.tokens import Kind, tokens_of
 _JOINS = frozenset({"+", "++", "..", "<>", ".", "^", "~", "&"})
 BINDS = frozenset({"=", "<-", ":="})
 LONGEST_STATEMENT = 60
+_MAX_OPERANDS = 16
+"""Limits such as these keep the work for one string the same however large its file is."""
 
 
 @frozen
@@ -44,12 +46,13 @@ class TokenSyntax:
     def arguments(self, inside: Span) -> list[Span]:
         """Split at commas, or at spaces if there is no comma."""
         tokens, operands = self.tokens, list[Span]()
-        commas = [at for at in self._level(inside) if tokens[at].kind is Kind.MARK and tokens[at].text == ","]
+        level = islice(self._level(inside), LONGEST_STATEMENT)
+        commas = [at for at in level if tokens[at].kind is Kind.MARK and tokens[at].text == ","]
         if commas:
             bounds = zip([inside.first - 1, *commas], [*commas, inside.last + 1], strict=True)
             return [Span(before + 1, after - 1) for before, after in bounds if after - before > 1]
         at = inside.first
-        while at <= inside.last:
+        while at <= inside.last and len(operands) < _MAX_OPERANDS:
             operands.append(self._joined(Span(at, self._operand_end(at)))[0])
             at = operands[-1].last + 1
         return operands
@@ -57,7 +60,9 @@ class TokenSyntax:
     def following(self, call: WrittenCall) -> Iterator[WrittenCall]:
         """Yield the calls that are chained onto a call."""
         at = call.span.last + 1
-        while self.tokens[at].kind is Kind.NAME and self.tokens[at].text.startswith("."):
+        for _ in range(_MAX_OPERANDS):
+            if self.tokens[at].kind is not Kind.NAME or not self.tokens[at].text.startswith("."):
+                return
             if self._is_mark(at + 1, "("):
                 last = self.tokens[at + 1].partner
                 yield WrittenCall(self.tokens[at].text[1:], Span(at, last), Span(at + 2, last - 1))
@@ -73,7 +78,9 @@ class TokenSyntax:
         """
         tokens, found = self.tokens, list[tuple[str, str]]()
         at = tokens[span.first].parent
-        while at:
+        for _ in range(_MAX_OPERANDS):
+            if not at:
+                break
             start = tokens[at - 1].partner if self._is_mark(at, "{") and self._is_mark(at - 1, ")") else at
             is_headed = tokens[start + 1].kind is Kind.NAME
             string = start + 1 + is_headed
@@ -167,13 +174,13 @@ class TokenSyntax:
     def _joined(self, span: Span) -> tuple[Span, list[Span], list[Span]]:
         """Widen an operand to the whole concatenation. Also return the operands before it and after it."""
         first, last, before, after = span.first, span.last, list[Span](), list[Span]()
-        while self._is_mark(first - 1, *_JOINS) and self.tokens[first - 2].kind not in (Kind.MARK, Kind.OPENING):
+        while self._joins(first - 1) and len(before) < _MAX_OPERANDS:
             start = self._operand_start(first - 2)
             # In `a ++ show n ++ b`, a function and its argument are one operand.
             is_applied = self.tokens[start - 1].kind is Kind.NAME and self._is_mark(start - 2, "++", "<>")
             before.insert(0, Span(start - is_applied, first - 2))
             first = before[0].first
-        while self._is_mark(last + 1, *_JOINS) and self.tokens[last + 2].kind not in (Kind.MARK, Kind.CLOSING):
+        while self._joins(last + 1) and len(after) < _MAX_OPERANDS:
             end = self._operand_end(last + 2)
             if self._is_mark(last + 1, "++", "<>") and self._is_applied(end):
                 end = self._operand_end(end + 1)
@@ -181,19 +188,29 @@ class TokenSyntax:
             last = after[-1].last
         return Span(first, last), before, after
 
+    def _joins(self, at: int) -> bool:
+        """Whether a token is an operator that joins texts, with an operand on each side."""
+        left, right = self.tokens[at - 1].kind, self.tokens[at + 1].kind
+        is_between = left not in (Kind.MARK, Kind.OPENING) and right not in (Kind.MARK, Kind.CLOSING)
+        return is_between and self._is_mark(at, *_JOINS)
+
     def _is_applied(self, at: int) -> bool:
         name, argument = self.tokens[at], self.tokens[at + 1]
         return name.kind is Kind.NAME and argument.kind in (Kind.NAME, Kind.OPENING) and name.line == argument.line
 
     def _operand_start(self, last: int) -> int:
-        at = self.tokens[last].partner if self.tokens[last].kind is Kind.CLOSING else last
-        return self._operand_start(at - 1) if self._is_attached(at) and last - at < LONGEST_STATEMENT else at
+        at = last
+        while True:
+            at = self.tokens[at].partner if self.tokens[at].kind is Kind.CLOSING else at
+            if not self._is_attached(at) or last - at > LONGEST_STATEMENT:
+                return at
+            at -= 1
 
     def _operand_end(self, first: int) -> int:
         final, at = self.tokens[0].partner - 1, first
         while True:
             at = min(self.tokens[at].partner, final) if self.tokens[at].kind is Kind.OPENING else at
-            if not self._is_attached(at + 1):
+            if not self._is_attached(at + 1) or at - first > LONGEST_STATEMENT:
                 return at
             at += 1
 

@@ -163,3 +163,8 @@ def test_source_that_is_cut_or_shuffled_is_read_without_a_fault():
         pieces = [code[at : at + chance.randrange(60)] for at in chance.sample(range(len(code)), 4)]
         text = "".join(pieces)
         assert all(1 <= fact.site.line <= text.count("\n") + 1 for fact in paths_in_code(SourceText(file, text)))
+
+
+def test_only_the_nearest_operands_of_an_endless_concatenation_are_read():
+    facts = list(paths_in_code(SourceText("a.lua", "x = " + " .. ".join(['"/zones"'] * 300))))
+    assert facts and max(len(fact.url.render()) for fact in facts) < 300

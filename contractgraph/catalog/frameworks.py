@@ -40,7 +40,10 @@ SERVER_PACKAGE = re.compile(
     r"next|nuxt|astro|express|fastify|hono|koa|@(?:sveltejs/kit|remix-run/.+|react-router/.+|nestjs/.+)"
     r"|@tanstack/.*start"
 )
-FRONT_END_PACKAGE = re.compile(r"react-dom|react-native|vue|svelte|solid-js|next|nuxt|ember-source|@angular/core")
+FRONT_END_PACKAGE = re.compile(
+    r"react-dom|react-native|vue|svelte|solid-js|preact|next|nuxt|ember-source|angular|@angular/core"
+)
+BACK_END_PACKAGE = re.compile(r"express|fastify|hono|koa|@hapi/hapi|@nestjs/core|@adonisjs/core")
 BROWSER_VARIABLE = re.compile(r"^(?:(?:NEXT|NUXT|EXPO)_PUBLIC|(?:REACT|VUE)_APP|VITE|GATSBY)_")
 """The prefixes of the variables that a bundler writes into a front end's code."""
 BRINGS_DRIVER = {

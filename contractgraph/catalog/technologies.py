@@ -12,6 +12,13 @@ from contractgraph.support.words import words
 INGRESS = "ingress"
 """The technology of a Kubernetes Ingress or Gateway."""
 _INTERPRETERS = {"python": "pypi", "ruby": "gem", "php": "composer"}
+_TOOLCHAINS = {
+    **_INTERPRETERS,
+    **dict.fromkeys(("maven", "gradle", "openjdk", "eclipse-temurin", "amazoncorretto"), "maven"),
+    "golang": "go",
+    "rust": "cargo",
+    "elixir": "hex",
+}
 
 
 class Category(StrEnum):
@@ -211,3 +218,9 @@ def technology_of_driver(ecosystem: str, package: str) -> Technology | None:
 def interpreted_by(image: str) -> str | None:
     """The ecosystem whose source an official image runs. Node is left out, since it builds everyone's assets."""
     return _INTERPRETERS.get(basename(image).partition(":")[0])
+
+
+def toolchain_of(image: str) -> str | None:
+    """The ecosystem whose source an official image compiles or runs. Node is left out, as in `interpreted_by`."""
+    name = image_name(image)
+    return "nuget" if basename(name.rpartition("/")[0]) == "dotnet" else _TOOLCHAINS.get(basename(name))

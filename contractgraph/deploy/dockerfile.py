@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from attrs import Factory, define, evolve
 
+from contractgraph.catalog.technologies import toolchain_of
 from contractgraph.deploy.commands import command_settings, split_command, with_jvm_options
-from contractgraph.deploy.entry_points import entry_points
+from contractgraph.deploy.entry_points import entry_points, program_names
 from contractgraph.deploy.source import ConfigFile, FunctionSource
 from contractgraph.deploy.variables import interpolate
 from contractgraph.languages.suffixes import LANGUAGE_OF_SUFFIX
@@ -32,6 +33,10 @@ class _Stage:
     ports: tuple[int, ...] = ()
     copies: tuple[str, ...] = ()
     ships: tuple[str, ...] = ()
+
+    @property
+    def command(self) -> str:
+        return " ".join(self.command_lines.get(key, "") for key in ("ENTRYPOINT", "CMD"))
 
     def expand(self, source: str) -> Text:
         return interpolate(source, self._variable, keep_defaults=True)
@@ -99,7 +104,11 @@ def read_dockerfile(file: ConfigFile) -> Dockerfile:
             copies=tuple(source for operands in found.copies for source in _local_sources(operands)),
             stage_copies=tuple((name, each.copies) for name, each in stages.items() if name),
             ships=stage.ships,
-            entry_points=entry_points(" ".join(stage.command_lines.get(key, "") for key in ("ENTRYPOINT", "CMD"))),
+            entry_points=entry_points(stage.command),
+            program=program_names(stage.command),
+            stage_programs=tuple((name, program_names(each.command)) for name, each in stages.items() if name),
+            stage_ships=tuple((name, each.ships) for name, each in stages.items() if name),
+            toolchains=tuple(dict.fromkeys(filter(None, map(toolchain_of, found.bases)))),
         )
         found.only_installs = has_run and not (stage.command_lines or stage.ports)
     return found

@@ -1,7 +1,8 @@
-"""Finds the source file or module that a command line starts."""
+"""Finds the source file, module or compiled program that a command line starts."""
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile, takewhile
 
 _WORD = re.compile(r"[\w@$./:=-]+")
 _COMMENT = re.compile(r"(?m)(?:^|\s)#.*")
@@ -17,6 +18,9 @@ _PYTHON_FILE = re.compile(r"[\w./-]+\.py")
 _SCRIPT_FILE = re.compile(r"[\w./-]+\.[cm]?[jt]s|(?:[\w.-]*/)*(?:dist|build|src)/[\w/-]+")
 _PRELOADS = frozenset({"-r", "--require", "--import", "--loader", "--experimental-loader"})
 _MAX_OPTIONS = 12
+_ARTIFACT = re.compile(r"([A-Za-z][\w.-]{0,100}?)(?:-\d[\w.-]{0,40})?\.(?:dll|jar)")
+_WRAPPER = re.compile(r"(?:ba|a)?sh|-[a-z]?c|--|exec|env|tini|dumb-init|go|run|[\w.-]+\.sh|[A-Z_]+=.*")
+_PROGRAM_NAME = re.compile(r"[a-z][a-z_-]{1,40}")
 
 
 def entry_points(command: str) -> tuple[str, ...]:
@@ -33,6 +37,25 @@ def entry_points(command: str) -> tuple[str, ...]:
             continue
         found += [*_started_by(launcher, words[index + 1 : index + 1 + _MAX_OPTIONS])][:1]
     return tuple(dict.fromkeys(found))
+
+
+def program_names(command: str) -> tuple[str, ...]:
+    """Return the name of the compiled program that a command ends by starting, and then that of its subcommand.
+
+    Later words are left out, since an argument may be a secret.
+
+    >>> program_names("./migrate && exec /usr/bin/shop checkout --port 80")
+    ('shop', 'checkout')
+    >>> program_names("dotnet /app/Shop.Api.dll")
+    ('Shop.Api',)
+    """
+    last = re.split(r"&&|;", command.strip("; \n"))[-1]
+    words = [word.rpartition("/")[2] for word in _WORD.findall(last) if "://" not in word]
+    if "dotnet" in words or "-jar" in words:
+        artifacts = filter(None, map(_ARTIFACT.fullmatch, words))
+        return tuple(artifact[1] for artifact in artifacts)[-1:]
+    names = tuple(takewhile(_PROGRAM_NAME.fullmatch, dropwhile(_WRAPPER.fullmatch, words)))[:2]
+    return () if names and (names[0] in _LAUNCHERS or _PYTHON.fullmatch(names[0])) else names
 
 
 def _started_by(launcher: str, arguments: list[str]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from attrs import evolve
 
 from contractgraph.catalog.technologies import technology_of_image
 from contractgraph.deploy.commands import command_settings, with_jvm_options
-from contractgraph.deploy.entry_points import entry_points
+from contractgraph.deploy.entry_points import entry_points, program_names
 from contractgraph.deploy.source import ConfigFile, FunctionSource, valid_documents
 from contractgraph.deploy.spring import embedded_settings
 from contractgraph.model.claims import (
@@ -84,6 +84,7 @@ def _deployments(node: Node, name: str, scope: str, file: ConfigFile) -> Iterato
         settings, imports = _environment(container, file)
         ports = (parse_port(port["containerPort"].text) for port in container["ports"].elements)
         mounted = (groups.get(mount["name"].text, []) for mount in container["volumeMounts"].elements)
+        command = " ".join((*container["command"].texts, *container["args"].texts))
         yield Deployment(
             site=file.site(node["metadata"]["name"].line if container is main else container.line),
             name=name if container is main else f"{name}-{container['name'].text}",
@@ -95,7 +96,8 @@ def _deployments(node: Node, name: str, scope: str, file: ConfigFile) -> Iterato
             imports=imports,
             mounted_groups=tuple(group for names in mounted for group in names),
             labels=_labels(pod["metadata"]["labels"]),
-            entry_points=entry_points(" ".join((*container["command"].texts, *container["args"].texts))),
+            entry_points=entry_points(command),
+            program=program_names(command),
         )
 
 

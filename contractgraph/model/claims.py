@@ -127,6 +127,8 @@ class Deployment(Claim):
     """What a `NetworkName` selects it by."""
     entry_points: tuple[str, ...] = ()
     """The source files or modules that its command starts, as paths without a suffix."""
+    program: tuple[str, ...] = ()
+    """The name of the binary, assembly or archive that its command starts, and then that of the subcommand."""
 
 
 @frozen(kw_only=True)
@@ -179,6 +181,14 @@ class Image(Claim):
     """What its last stage copies from earlier ones, by the paths that they have there."""
     entry_points: tuple[str, ...] = ()
     """The source files or modules that its command starts, as paths without a suffix."""
+    program: tuple[str, ...] = ()
+    """The name of the binary, assembly or archive that its command starts, and then that of the subcommand."""
+    stage_programs: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Each named stage, in lower case, with the `program` that it starts."""
+    stage_ships: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Each named stage, in lower case, with what it `ships`."""
+    toolchains: tuple[str, ...] = ()
+    """The ecosystems, other than npm, whose compiler or interpreter one of its stages starts from."""
 
 
 @frozen(kw_only=True)

@@ -83,7 +83,7 @@ class Addresses:
             endpoint = parse_endpoint(environment.value(key))
             if endpoint and endpoint.host and not (is_local(endpoint.host) or is_sample(endpoint.host)):
                 return None
-        entry = self._names.named_by(name["subject"], self._draft)
+        entry = self._names.named_by(name["subject"].upper(), self._draft)
         if entry is None or not _may_call(key, self._draft, entry.draft, is_internal=False):
             return None
         return ServiceAddress(key, entry.draft.id, tuple(words(key)))

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from attrs import evolve
 
@@ -14,18 +14,21 @@ from contractgraph.catalog.technologies import (
     image_name,
     interpreted_by,
     technology_of_image,
-    technology_of_word,
 )
 from contractgraph.model.claims import Deployment, Image
 from contractgraph.model.modules import folders_above, nearness
 from contractgraph.model.vocabulary import ServiceKind
-from contractgraph.services.drafts import ROLE_WORDS, ServiceDraft, ServiceDrafts, only
-from contractgraph.support.paths import basename, below, holds, resolve_path
+from contractgraph.services.affixes import FILLERS, by_affix
+from contractgraph.services.drafts import ROLE_WORDS, ServiceDraft, ServiceDrafts, at_stage, only
+from contractgraph.services.image_contents import ImageContents, is_built_by, server_among
+from contractgraph.services.non_services import is_aside
+from contractgraph.support.paths import basename, below, holds, join, parent
 from contractgraph.support.words import squash, words
 
-_FRONT = re.compile(r"(?:web|app|server|api|backend)$")
 _TEST_RUN = re.compile(r"[-_]tests?$")
 _NAME_VARIABLES = ("APP_NAME", "SERVICE_NAME", "OTEL_SERVICE_NAME")
+_BUILT_FOR = re.compile(r"SERVICE|(?:SERVICE|APP|APPLICATION|PROJECT|PACKAGE|MODULE|BINARY)_(?:NAME|PATH)")
+_IMAGE_FOLDERS = ("docker", ".docker", "deploy", "deployment", "build")
 _EDITION = re.compile(r"(?<![^/])(?:ee|enterprise)/")
 
 
@@ -37,18 +40,29 @@ def assign_deployments(
     `names` holds what modules call themselves, such as their application names.
     """
     finder = _ModuleFinder(drafts, names)
-    unbuilt = [deployment for deployment in deployments if not finder.attach(deployment, finder.by_build(deployment))]
-    unassigned = [deployment for deployment in unbuilt if not finder.attach(deployment, finder.by_name(deployment))]
-    # A name or an image that the first pass assigned may identify another deployment.
-    unassigned = [deployment for deployment in unassigned if not finder.attach(deployment, finder.by_name(deployment))]
-    unassigned = [each for each in unassigned if not finder.attach(each, finder.by_entry_point(each))]
-    unassigned = [each for each in unassigned if not finder.attach(each, finder.by_elimination(each))]
+    unassigned = [_from_repository_top(deployment, drafts) for deployment in deployments]
+    # Names are tried twice, since one that the first pass assigned may identify another deployment.
+    by_name = (finder.by_name, finder.by_name)
+    for find in (finder.by_build, finder.by_program, *by_name, finder.by_entry_point, finder.by_elimination):
+        unassigned = [deployment for deployment in unassigned if not finder.attach(deployment, find(deployment))]
     for pick in (_image_of, _name_of):
         found = finder.by_affixed_name(unassigned, pick)
         unassigned = [deployment for deployment in unassigned if not finder.attach(deployment, found.get(deployment))]
-    for find in (finder.by_product_name, finder.by_shared_image):
+    for find in (finder.by_publisher, finder.by_product_name, finder.by_shared_image):
         unassigned = [deployment for deployment in unassigned if not finder.attach(deployment, find(deployment))]
     return [deployment for deployment in unassigned if not finder.attach_bundle(deployment)]
+
+
+def _from_repository_top(deployment: Deployment, drafts: ServiceDrafts) -> Deployment:
+    """A Compose file in a subfolder may be run from the top of the repository, so that its paths start there."""
+    home, top = parent(deployment.site.file), drafts.repository(deployment.site.file).path
+    context, dockerfile = deployment.folder, deployment.dockerfile
+    if context is None or dockerfile is None or dockerfile in drafts.images:
+        return deployment
+    if not (holds(home, context) and holds(home, dockerfile)) or context == home:
+        return deployment
+    moved = evolve(deployment, folder=join(top, below(home, context)), dockerfile=join(top, below(home, dockerfile)))
+    return moved if moved.dockerfile in drafts.images else deployment
 
 
 def _image_of(deployment: Deployment) -> str:
@@ -57,6 +71,13 @@ def _image_of(deployment: Deployment) -> str:
 
 def _name_of(deployment: Deployment) -> str:
     return deployment.name
+
+
+def _build_arguments(deployment: Deployment) -> list[str]:
+    """Return the names that tell a shared Dockerfile which service to build, as in `args: {SERVICE: billing}`."""
+    settings = deployment.settings if deployment.dockerfile else ()
+    values = (setting.value.literal for setting in settings if setting.value and _BUILT_FOR.fullmatch(setting.key))
+    return [basename(value) for value in values if value]
 
 
 def _variant(dockerfile: str) -> str:
@@ -85,6 +106,16 @@ def _named_by_image(drafts: ServiceDrafts) -> dict[str, dict[ServiceDraft, None]
     return named
 
 
+def _by_suffix(drafts: ServiceDrafts) -> dict[str, list[tuple[str, ServiceDraft]]]:
+    """Index services by their name without its first word, each with that word."""
+    index = defaultdict(list)
+    for draft in drafts.all:
+        first, *rest = words(draft.name) or [""]
+        if rest and len(first) > 2 and draft.has_code and draft.kind is ServiceKind.SERVICE:
+            index["".join(rest)].append((first, draft))
+    return index
+
+
 def _without_editions(drafts: list[ServiceDraft]) -> list[ServiceDraft]:
     """Leave out a module such as `ee/api`, whose files are laid over those of `api` to build another edition."""
     paths = {draft.module.path for draft in drafts if draft.module}
@@ -103,6 +134,8 @@ class _ModuleFinder:
         self._by_shared_image: dict[str, dict[ServiceDraft, None]] = defaultdict(dict)
         self._by_deployed_name: dict[tuple[str, str], dict[ServiceDraft, None]] = defaultdict(dict)
         self._below: dict[str, list[ServiceDraft]] = defaultdict(list)
+        self._contents = ImageContents(drafts, self._below)
+        self._by_suffix = _by_suffix(drafts)
         self._by_entry_point: dict[str, list[ServiceDraft]] = defaultdict(list)
         for draft in drafts.by_folder.values():
             for name in () if draft.is_incidental else draft.module_names():
@@ -113,11 +146,18 @@ class _ModuleFinder:
             code_base = self._code_base(draft)
             if code_base.module and draft.has_code and draft.kind is ServiceKind.SERVICE:
                 for above in folders_above(code_base.module.path):
+                    # A benchmark or a tool is not what a build of the folder around it is for.
+                    if is_aside(code_base, code_base.module.path) and not is_aside(code_base, above):
+                        break
                     self._below[above] += [] if code_base in self._below[above] else [code_base]
         for folder in {posixpath.dirname(path) for path in drafts.images} - drafts.by_folder.keys() - {""}:
             # A build of several modules makes one image, which takes the folder's name.
             if built := only(self._below[folder]):
                 self._by_name[squash(posixpath.basename(folder))][built] = None
+            # `billing/docker/Dockerfile` builds the one service of `billing`.
+            outer = parent(folder) if basename(folder) in _IMAGE_FOLDERS else ""
+            if outer and (built := only(draft for draft in self._below[outer] if draft.is_runnable)):
+                self._by_name.setdefault(squash(basename(outer)), {built: None})
         for name, modules in _built_by_variant(drafts).items():
             if name not in self._by_name and len(modules) == 1:
                 self._by_name[name] = modules
@@ -168,31 +208,61 @@ class _ModuleFinder:
         return draft if folder is None else self._drafts.by_folder[folder]
 
     def attach_bundle(self, deployment: Deployment) -> bool:
-        """An image named after the product may run several services. The one that serves takes its name and ports."""
+        """An image of the whole product may run several services. The one that serves takes its name and ports."""
         repository = self._drafts.repository(deployment.site.file)
-        product = squash(repository.name or posixpath.basename(repository.path))
-        usual = (posixpath.join(repository.path, path) for path in ("Dockerfile", "docker/Dockerfile"))
-        image = next(
-            filter(None, map(self._drafts.images.get, [deployment.dockerfile] if deployment.dockerfile else usual)),
-            None,
-        )
-        if (
-            image is None
-            or _third_party_server(image.base)
-            or product != squash(_image_of(deployment) or deployment.name)
-        ):
+        context = repository.path if deployment.folder is None else deployment.folder
+        around = self._drafts.by_folder.get(context)
+        if not (self._has_product_image(deployment) or (deployment.dockerfile and around and around.is_wrapper)):
             return False
-        context = deployment.folder or repository.path
-        bundled = self._shipped(image, context) or list(dict.fromkeys(self._copied(image, context)))
-        front = only(bundled) or only(draft for draft in bundled if _FRONT.search(draft.name))
-        for draft in bundled if front else ():
-            behind = evolve(deployment, name=draft.name, aliases=(), ports=(), labels=())
-            self.attach(deployment if draft is front else behind, draft)
-        return front is not None
+        image = self._drafts.image_of(deployment) if deployment.dockerfile else self._main_image(repository.path)
+        if image is None or _third_party_server(image.base):
+            return False
+        bundled = self._contents.bundled(image, context)
+        held = list(dict.fromkeys((*bundled, *self._contents.compiled(image, context))))
+        front = self._contents.started(image.program, context) or server_among(held)
+        if front is None:
+            return False
+        self.attach(deployment, front)
+        for draft in bundled:
+            if draft is not front:
+                self.attach(evolve(deployment, name=draft.name, aliases=(), ports=(), labels=()), draft)
+        return True
+
+    def _main_image(self, repository: str) -> Image | None:
+        usual = (posixpath.join(repository, path) for path in ("Dockerfile", "docker/Dockerfile", "scripts/Dockerfile"))
+        return next(filter(None, map(self._drafts.images.get, usual)), None)
+
+    def _has_product_image(self, deployment: Deployment) -> bool:
+        repository = self._drafts.repository(deployment.site.file)
+        product = repository.name or posixpath.basename(repository.path)
+        return squash(product) == squash(_image_of(deployment) or deployment.name)
+
+    def by_program(self, deployment: Deployment) -> ServiceDraft | None:
+        """Where one image holds all of a product's programs, the command says which of them runs."""
+        if deployment.technology or not self._has_product_image(deployment):
+            return None
+        return self._contents.started(deployment.program, self._repository(deployment))
+
+    def by_publisher(self, deployment: Deployment) -> ServiceDraft | None:
+        """The image `acme/billing` is of the module `acme-billing`, or of the stage `billing` of acme's Dockerfile."""
+        publisher = squash(basename(image_name(deployment.image).rpartition("/")[0]))
+        if deployment.technology or technology_of_image(deployment.image) or not publisher:
+            return None
+        name = squash(_image_of(deployment))
+        named = (draft for prefix, draft in self._by_suffix.get(name, ()) if prefix in publisher)
+        if found := only(named):
+            return found
+        repository = self._drafts.repository(deployment.site.file)
+        image = self._main_image(repository.path)
+        if image is None or squash(repository.name) != publisher or name not in dict(image.stage_ships):
+            return None
+        stage = at_stage(image, name)
+        shipped = self._contents.shipped(stage, repository.path)
+        return self._contents.started(stage.program, repository.path) or server_among(shipped)
 
     def by_product_name(self, deployment: Deployment) -> ServiceDraft | None:
         """Where one image holds all of a module's programs, the deployment named after the module is its server."""
-        name = "".join(word for word in words(deployment.name) if word not in _FILLERS)
+        name = "".join(word for word in words(deployment.name) if word not in FILLERS)
         if name != squash(_image_of(deployment)) or technology_of_image(deployment.image):
             return None
         shared = [draft for draft in self._by_name.get(name, ()) if draft.kind is ServiceKind.LIBRARY and draft.module]
@@ -240,7 +310,7 @@ class _ModuleFinder:
             beside, home = owner, owner.module.path
         if beside and beside.has_code and home != context:
             return beside
-        image = self._drafts.images.get(deployment.dockerfile or "")
+        image = self._drafts.image_of(deployment)
         if deployment.dockerfile and not (image or beside or around or self._below[context]):
             return None  # The path leads nowhere, as in a copy of the file that an installer keeps.
         if image and _third_party_server(image.base):
@@ -251,22 +321,27 @@ class _ModuleFinder:
         # Earlier stages build the assets that a server in another language serves.
         ecosystem = interpreted_by(image.base) if image else None
         inside = self._below[context]
-        if ecosystem and around and [draft for draft in inside if _is_built_by(ecosystem, draft)] == [around]:
+        if ecosystem and around and [draft for draft in inside if is_built_by(ecosystem, draft)] == [around]:
             return only(draft for draft in inside if squash(draft.name) == squash(deployment.name)) or around
         return (
             only(draft for draft in named if draft.has_code)
+            or self._contents.started(deployment.program or (image.program if image else ()), context)
+            or (only(self._contents.compiled(image, context)) if image and not deployment.target else None)
             or (around if around and around.has_code and len(self._below[context]) <= 1 else None)
-            or (image and only(self._copied(image, context)))
-            or (image and beside is None and only(self._shipped(image, home)))
+            or (image and only(self._contents.copied(image, context)))
+            or (image and beside is None and self._only_shipped(image, home))
             or (beside if beside and beside.has_code else None)
             or (self._below[home][0] if len(self._below[home]) == 1 else None)
             or beside
             or (owner if owner is not around or len(self._below[context]) <= 1 else None)
         )
 
+    def _only_shipped(self, image: Image, context: str) -> ServiceDraft | None:
+        return only(self._contents.bundled(image, context)) if self._contents.shipped(image, context) else None
+
     @staticmethod
     def _deployable(draft: ServiceDraft | None) -> ServiceDraft | None:
-        return None if draft is None or draft.is_incidental else draft
+        return None if draft is None or draft.is_incidental or draft.is_wrapper else draft
 
     def by_name(self, deployment: Deployment) -> ServiceDraft | None:
         if deployment.technology or _third_party_server(deployment.image):
@@ -308,8 +383,9 @@ class _ModuleFinder:
         variant = _variant(deployment.dockerfile or "")
         unversioned = re.sub(r"-(?:v\d+|canary|stable|blue|green)$", "", deployment.name)
         repository = self._drafts.repository(deployment.site.file)
+        built_for = _build_arguments(deployment)
         by_name: list[list[ServiceDraft]] = []
-        for name in filter(None, (deployment.project, image, deployment.name, variant, unversioned)):
+        for name in filter(None, (deployment.project, image, deployment.name, variant, unversioned, *built_for)):
             found = [
                 draft
                 for draft in self._by_name.get(squash(name), ())
@@ -323,35 +399,8 @@ class _ModuleFinder:
         runnable = ([draft for draft in found if draft.module and draft.module.runnable] for found in by_name)
         return next(filter(None, (*(() if deployment.project else runnable), *by_name)), [])
 
-    def _copied(self, image: Image, context: str) -> list[ServiceDraft]:
-        paths = (resolve_path(context, source) for source in image.copies)
-        taken = [path for path in paths if path is not None and path != context]
-        # To take the scripts at the top of a code base is not to run it.
-        around = self._drafts.by_folder.get(context)
-        scripts = {path for path in taken if self._drafts.holder(path) is around and _is_script(context, path)}
-        holders = (self._drafts.holder(path) for path in taken if path not in scripts)
-        copied = [draft for draft in holders if draft and draft.has_code and draft.kind is ServiceKind.SERVICE]
-        return [draft for draft in copied if draft is not around] or copied
-
-    def _shipped(self, image: Image, context: str) -> list[ServiceDraft]:
-        """After `COPY . .`, the last stage names a module by its folder: `/app/apps/web/build`."""
-        folders = {draft: below(context, draft.module.path) for draft in self._below[context] if draft.module}
-        return [
-            draft
-            for draft, folder in folders.items()
-            if folder and any(f"/{folder}/" in f"/{path}/" for path in image.ships)
-        ]
-
     def _repository(self, deployment: Deployment) -> str:
         return self._drafts.repository(deployment.site.file).path
-
-
-def _is_script(context: str, path: str) -> bool:
-    return below(context, path).partition("/")[0] in ("script", "scripts")
-
-
-def _is_built_by(ecosystem: str, draft: ServiceDraft) -> bool:
-    return any(package.ecosystem == ecosystem for package in draft.packages())
 
 
 def _third_party_server(image: str) -> Technology | None:
@@ -364,62 +413,3 @@ def _nearest(drafts: Sequence[ServiceDraft], path: str) -> list[ServiceDraft]:
     """Those that share the most folders with a path."""
     shared = {draft: nearness(path, draft.module.path) for draft in drafts if draft.module}
     return [draft for draft, count in shared.items() if count == max(shared.values())]
-
-
-_FILLERS = ROLE_WORDS | {"app", "deployment", "depl", "deploy", "image"}
-_COMPANIONS = frozenset(
-    {
-        "db",
-        "database",
-        "cache",
-        "store",
-        "mq",
-        "broker",
-        "queue",
-        "proxy",
-        "sidecar",
-        "exporter",
-        "mock",
-        "stub",
-        "test",
-    }
-    | {"ui", "admin", "web", "frontend", "client", "gateway", "worker", "init", "setup", "migrate", "migration"}
-)
-
-
-def by_affix(
-    names: Iterable[str], modules: Mapping[str, Iterable[ServiceDraft]], system: str, ours: Container[str]
-) -> dict[str, list[ServiceDraft]]:
-    """The extra words must be fillers, the system's own name, or shared by names that lead to different modules.
-
-    The last holds only among `ours`: a third party's image may run beside each service, under a name made from its.
-    """
-    splits = {name: list(_name_splits(name, modules)) for name in names}
-    sharers: dict[tuple[str, ...], set[ServiceDraft]] = defaultdict(set)
-    for name, found in splits.items():
-        for extra, drafts in found[:1] if name in ours else ():
-            sharers[extra].update(drafts[:1])
-    own = {"".join(words(system)[:count]) for count in range(len(words(system)) + 1)}
-    return {
-        name: next((drafts for extra, drafts in found if "".join(extra) in own or len(sharers[extra]) > 1), [])
-        for name, found in splits.items()
-    }
-
-
-def _name_splits(
-    name: str, modules: Mapping[str, Iterable[ServiceDraft]]
-) -> Iterator[tuple[tuple[str, ...], list[ServiceDraft]]]:
-    """Each run of the name's words that names modules, longest first, with the other words that say something."""
-    parts = words(name)[:12]
-    for size in range(len(parts), 0, -1):
-        for start in range(len(parts) - size + 1):
-            stem = "".join(parts[start : start + size])
-            variants = (stem, f"{stem}service", f"{stem}api")
-            drafts = next(filter(None, (list(modules.get(variant, ())) for variant in variants)), [])
-            extra = tuple(word for word in (*parts[:start], *parts[start + size :]) if word not in _FILLERS)
-            if drafts and stem not in _FILLERS and not any(map(_is_another_program, extra)):
-                yield extra, drafts
-
-
-def _is_another_program(word: str) -> bool:
-    return word in _COMPANIONS or bool(technology_of_word(word) or technology_of_image(word))

@@ -25,6 +25,8 @@ from contractgraph.services.gateways import GatewayOwners
 from contractgraph.services.names import NameEntry, ServiceNames, index_names, index_ports
 from contractgraph.services.non_services import (
     mark_client_libraries,
+    mark_wrappers,
+    program_facts,
     set_aside,
     shows_program,
     without_test_containers,
@@ -53,12 +55,13 @@ class _Directory:
         facts = [fact for extract in extracts for fact in extract.facts]
         drafts = self._drafts = ServiceDrafts(extracts)
         mark_client_libraries(drafts)
+        mark_wrappers(drafts, program_facts(drafts, facts))
         deployments = [claim for claim in claims if isinstance(claim, Deployment)]
         unassigned = assign_deployments(drafts, deployments, _own_names(drafts, claims))
         add_third_party_services(drafts, without_test_containers(unassigned, deployments))
         in_code = (fact for extract in extracts for fact in extract.facts if _makes_service(fact, extract))
         drafts.drop_incidental({drafts.holder((fact.caller or fact.site).file) for fact in in_code})
-        self.notices = set_aside(drafts, facts, {name.strip("/") for name in config.services})
+        self.notices = set_aside(drafts, program_facts(drafts, facts), {name.strip("/") for name in config.services})
         self._settings = Settings(drafts, claims)
         gateways = GatewayOwners(drafts, self._settings, claims)
         self._holding = gateways.holding

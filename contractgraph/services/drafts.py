@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
-from contractgraph.catalog.frameworks import FRONT_END_PACKAGE
+from contractgraph.catalog.frameworks import BACK_END_PACKAGE, FRONT_END_PACKAGE
 from contractgraph.catalog.technologies import Technology
 from contractgraph.model.claims import Claim, Deployment, Image, NetworkName
 from contractgraph.model.extracts import Extract, Repository
@@ -18,6 +18,7 @@ from contractgraph.model.modules import Module, Package, folders_above
 from contractgraph.model.sites import Step
 from contractgraph.model.vocabulary import ServiceKind
 from contractgraph.services.packages import PackagePublishers
+from contractgraph.support.words import squash
 
 T = TypeVar("T")
 C = TypeVar("C", bound=Claim)
@@ -40,6 +41,8 @@ class ServiceDraft:
     module: Module | None = None
     has_code: bool = False
     has_unread_code: bool = False
+    is_wrapper: bool = False
+    """It only holds other services, with the scripts and the image that start them together."""
     kind: ServiceKind = ServiceKind.SERVICE
     technology: Technology | None = None
     id: str = ""
@@ -65,7 +68,25 @@ class ServiceDraft:
 
     @property
     def has_front_end_package(self) -> bool:
-        return any(FRONT_END_PACKAGE.fullmatch(package.name) for package in self.packages())
+        if any(FRONT_END_PACKAGE.fullmatch(package.name) for package in self.packages()):
+            return True
+        # A bundled application needs nothing at run time, so it may list its framework for development.
+        if self.module is None or not self.module.runnable or self._has_server_package:
+            return False
+        return any(FRONT_END_PACKAGE.fullmatch(row.name) for row in self.module.dependencies if not row.indirect)
+
+    @property
+    def is_front_end(self) -> bool:
+        """It has a front end's framework, and nothing that a separate server would need."""
+        return self.has_front_end_package and not self._has_server_package
+
+    @property
+    def _has_server_package(self) -> bool:
+        return any(row.ecosystem != "npm" or BACK_END_PACKAGE.fullmatch(row.name) for row in self.packages())
+
+    @property
+    def is_runnable(self) -> bool:
+        return self.module is not None and self.module.runnable
 
     @property
     def scopes(self) -> set[str]:
@@ -80,9 +101,15 @@ class ServiceDraft:
         return (package for package in listed if not (package.development or package.indirect))
 
     def module_names(self) -> list[str]:
-        """Its folder's name, and the last part of each name that it is published under."""
+        """Its folder's name, and the last part of each name that it is published under.
+
+        A front end or a docs site is often published under the name of the whole product, which says nothing of it.
+        """
         published = [package.name for package in self.module.publishes] if self.module else []
-        return [self.name, *(name.rpartition(":")[2].rpartition("/")[2] for name in published)]
+        names = [name.rpartition(":")[2].rpartition("/")[2] for name in published]
+        if self.has_front_end_package:
+            names = [name for name in names if squash(name) != squash(self.repository.name)]
+        return [self.name, *names]
 
     def can_see(self, other: ServiceDraft) -> bool:
         """Workspaces and projects split a system, but a deployment repository in none may serve every part."""
@@ -144,6 +171,11 @@ class ServiceDrafts:
         self.all.append(draft)
         return draft
 
+    def image_of(self, deployment: Deployment) -> Image | None:
+        """Return what a deployment builds. With a target, that is only what the Dockerfile gives that stage."""
+        image = self.images.get(deployment.dockerfile or "")
+        return image and at_stage(image, deployment.target)
+
     def repository(self, path: str) -> Repository:
         known = (self._repositories[folder] for folder in folders_above(path) if folder in self._repositories)
         return next(known, Repository(path=""))
@@ -188,6 +220,17 @@ class ServiceDrafts:
             elif len(publishing := publishers.of(package, draft.repository)) == 1:
                 needed.append(self.by_folder.get(publishing[0].module.path))
         return [found for found in dict.fromkeys(needed) if found and found.module and not found.module.runnable]
+
+
+def at_stage(image: Image, stage: str) -> Image:
+    """Return the image that a build makes if it stops at a stage. With no such stage, that is the whole image."""
+    name = stage.lower()
+    return evolve(
+        image,
+        copies=dict(image.stage_copies).get(name, image.copies),
+        ships=dict(image.stage_ships).get(name, image.ships),
+        program=dict(image.stage_programs).get(name, image.program),
+    )
 
 
 def folder_names(path: str, repository: Repository) -> list[str]:

@@ -5,10 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from attrs import evolve
-
 from contractgraph.catalog.technologies import INGRESS
-from contractgraph.model.claims import Claim, Deployment, Image, Setting, SettingGroup
+from contractgraph.model.claims import Claim, Image, Setting, SettingGroup
 from contractgraph.model.facts.http import Forward
 from contractgraph.model.modules import folders_above
 from contractgraph.model.sites import Site
@@ -18,7 +16,7 @@ from contractgraph.services.settings import Settings, application_names
 from contractgraph.support.paths import below, holds, resolve_path
 
 _CONFIG_FOLDERS = re.compile(r"(?:(?:^|/)(?:conf(?:ig)?s?|[\w.]+\.d|sites-\w+|templates|etc))+$")
-_COPY = re.compile(r"(?:^|[/._-])(?:examples?|samples?|tests?|e2e|docs?)[/.]|\.(?:example|sample)$")
+_COPY = re.compile(r"(?:^|[/._-])(?:examples?|samples?|tests?|e2e|docs?|contrib)[/.]|\.(?:example|sample)$")
 
 
 class GatewayOwners:
@@ -111,7 +109,7 @@ class GatewayOwners:
     def _index(self, draft: ServiceDraft, settings: Settings) -> None:
         for name in [name for name, _ in application_names(settings.local(draft))] or [draft.name] * draft.has_code:
             self._by_application[name.lower()][draft] = None
-        builds = [(each.folder, self._image_of(each)) for each in draft.deployments if each.dockerfile]
+        builds = [(each.folder, self._drafts.image_of(each)) for each in draft.deployments if each.dockerfile]
         for context, image in builds or [(None, image) for image in draft.claims_of(Image)]:
             for source in image.copies if image else ():
                 home = posixpath.dirname(image.site.file) if image else ""
@@ -128,13 +126,6 @@ class GatewayOwners:
                     self._by_group[group][draft] = None
                     for path in group.files:
                         self._add_path(path, draft)
-
-    def _image_of(self, deployment: Deployment) -> Image | None:
-        """Return what a deployment builds. With a target, that lacks the files which only other stages copy."""
-        image = self._drafts.images.get(deployment.dockerfile or "")
-        if image is None:
-            return None
-        return evolve(image, copies=dict(image.stage_copies).get(deployment.target.lower(), image.copies))
 
     def _add_path(self, path: str | None, draft: ServiceDraft) -> None:
         if path is not None:

@@ -25,6 +25,7 @@ from contractgraph.support.words import squash, words
 
 _CLUSTER_SUFFIX = re.compile(r"\.(?:svc(?:\.[\w.-]+)?|cluster\.local|local|internal|consul|docker|lan|flycast)$")
 _STAGES = ("prod", "production", "staging", "default")
+_BACK_END_WORDS = frozenset({"api", "server", "backend", "back", "end"})
 _SETTING_WORD = re.compile(
     "ur[li]s?|host|hostname|addr|address|endpoints?|base|baseurl|origin|root|port|path|prefix|clients?|https?|grpc|rest"
     "|internal|public|private|external|next|vite|react|app|nuxt|expo|vue|ng|get|default|env|config|settings|services|apis"
@@ -123,7 +124,23 @@ class ServiceNames:
             if found and stem not in ROLE_WORDS:
                 near = [entry for entry in found if entry.scope in caller.scopes]
                 return _choose(found, None, caller, strict=True) or _choose(near, None, caller, strict=True)
-        return None
+        return self._own_back_end(name, caller)
+
+    def _own_back_end(self, variable: str, caller: ServiceDraft) -> NameEntry | None:
+        """To a front end of `acme`, `API_URL` means the one service named `server`, `api` or `acme-backend`."""
+        product = set(words(caller.repository.name)[:1])
+
+        def is_back_end(name_words: Iterable[str]) -> bool:
+            rest = set(name_words) - product
+            return bool(rest) and rest <= _BACK_END_WORDS
+
+        if not (variable.isupper() and is_back_end(subject_of(variable)) and caller.is_front_end):
+            return None
+        drafts = {entry.draft for entries in self._by_name.values() for entry in entries}
+        servers = (draft for draft in drafts if draft.has_code and is_back_end(words(draft.name)))
+        found = [NameEntry(draft) for draft in servers if draft.kind is ServiceKind.SERVICE and not draft.is_front_end]
+        near = [entry for entry in found if entry.draft.repository is caller.repository]
+        return _choose(near or found, None, caller, strict=True)
 
     def clashes(self) -> Iterator[Notice]:
         for name, entries in sorted(self._by_name.items()):

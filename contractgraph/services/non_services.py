@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 
-from contractgraph.catalog.technologies import technology_of_image
+from contractgraph.catalog.technologies import technology_of_driver, technology_of_image
 from contractgraph.model.claims import Deployment, Image
 from contractgraph.model.diagnostics import Notice
 from contractgraph.model.facts.base import Fact
@@ -24,19 +24,20 @@ from contractgraph.workspace.layout import is_supporting
 _STAND_IN = re.compile(
     r"""(?:^|/)(?:
         (?:load|stress|soak|fuzz|perf|performance|api|ui|browser)[-_]?test(?:s|ing)? | [\w.-]+[-_]tests | testing
+        | (?:[\w.-]+[-_.])?(?:(?:integrat(?:ed|ion)|acceptance|smoke|functional|load)[-_]?test | e2e)
         | k6 | locust | gatling | jmeter | bench | [\w.-]*benchmarks? | perf
         | (?:mock|fake|stub|dummy|test)[-_](?!cli(?:ent)?/)[\w-]+
         | mock(?:server|api)s? | [\w-]+[-_](?:mocks?|mock-?server)
         | (?:[\w-]+[-_])?storybook | (?:[\w-]+[-_])?examples? | example[-_][\w-]+
         | (?:[\w-]+[-_])?(?:templates|starters|boilerplates|skeletons|samples|demos|fixtures)(?=/.)
-        | playground(?=/.) | playgrounds | template | boilerplate | skeleton
+        | [\w-]+[-_]playground | playground(?=/.) | playgrounds | template | boilerplate | skeleton
     )/""",
     re.VERBOSE | re.IGNORECASE,
 )
 _TOOL = re.compile(
     r"(?:^|/)(?:scripts?|hack|tools|tooling|dev-?tools|build-?tools|codegen|hotfix(?:es)?|patches"
     r"|utils?|utilities|test[-_]cli(?:ent)?|release|installer|terraform-provider-[\w-]+"
-    r"|(?:[\w-]+[-_])?docs(?:-(?:site|website))?|documentation)/"
+    r"|(?:[\w-]+[-_])?docs(?:-(?:site|website))?|documentation|(?:[\w.]+\.)?AppHost)/"
 )
 _TOOL_WORDS = frozenset({"migrator", "seeder", "codegen", "utility", "buildtools"})
 _LANGUAGE = "(?:js|javascript|ts|typescript|node|python|py|go|java|kotlin|ruby|php|rust|dotnet|csharp)"
@@ -48,27 +49,51 @@ _COMPILED = frozenset({"maven", "nuget", "cargo", "go"})
 _FOR_TESTS = re.compile(r"(?<![a-z])(?:tests?|e2e|ci|cypress|playwright)(?![a-z])")
 
 
-def set_aside(drafts: ServiceDrafts, facts: Sequence[Fact], kept: Container[str]) -> list[Notice]:
+OwnFacts = Mapping[ServiceDraft | None, Sequence[Fact]]
+
+
+def program_facts(drafts: ServiceDrafts, facts: Sequence[Fact]) -> OwnFacts:
+    """Return the facts that only running code gives, by the module that holds them. Every module has an entry."""
+    own_facts: dict[ServiceDraft | None, list[Fact]] = defaultdict(list)
+    for fact in facts:
+        if shows_program(fact):
+            own_facts[drafts.holder((fact.caller or fact.site).file)].append(fact)
+    return own_facts
+
+
+def mark_wrappers(drafts: ServiceDrafts, own_facts: OwnFacts) -> None:
+    """Make a library of the top of a repository whose image and scripts only start the services below it."""
+    programs = Counter(draft.repository.path for draft in drafts.all if draft.is_runnable and _is_product(draft))
+    for draft in drafts.all:
+        is_top = _path(draft) == draft.repository.path
+        if not (draft.module and is_top and draft.is_runnable) or programs[draft.repository.path] - draft.has_code < 2:
+            continue
+        # It may be a server whose framework is not read, or a front end whose calls are not.
+        if draft.has_unread_code or any(draft.packages()) or draft.module.uses:
+            continue
+        if all(is_supporting(below(_path(draft), fact.site.file)) for fact in own_facts[draft]):
+            draft.kind, draft.is_wrapper = ServiceKind.LIBRARY, True
+
+
+def set_aside(drafts: ServiceDrafts, own_facts: OwnFacts, kept: Container[str]) -> list[Notice]:
     """Remove stand-ins with their facts, and turn tools and unused packages into libraries.
 
     A module that the system deploys, or whose folder or name is among `kept`, stays a service whatever it looks like.
     Return a notice for each stand-in that had contracts, since a name may mislead.
     """
-    own_facts: dict[ServiceDraft | None, list[Fact]] = defaultdict(list)
-    for fact in facts:
-        if shows_program(fact):
-            own_facts[drafts.holder((fact.caller or fact.site).file)].append(fact)
     services = [draft for draft in drafts.all if draft.kind is ServiceKind.SERVICE and draft.module]
-    products = [draft for draft in services if draft.has_code and not _is_aside(_folder(draft))]
+    products = [draft for draft in services if _is_product(draft)]
     programs = Counter(draft.repository.path for draft in products if _runs(draft))
     holders = {folder for draft in products for folder in folders_above(parent(_path(draft))) if _path(draft)}
     launched = {(draft.repository.path, name) for draft in products if _runs(draft) for name in _ecosystems(draft)}
+    packaged = {draft.repository.path for draft in products if draft.deployments and own_facts[draft]}
     stand_ins = set()
     for draft in services:
         if _is_deployed(draft) or draft.name in kept or _path(draft) in kept:
             continue
         is_beside_product = programs[draft.repository.path] > 0
         is_tool = is_beside_product and (_TOOL.search(_folder(draft)) or _TOOL_WORDS.intersection(words(draft.name)))
+        is_tool = is_tool or (draft.repository.path in packaged and _is_idle_program(draft, own_facts[draft]))
         is_holder = _path(draft) in holders and _only_holds_others(draft, own_facts[draft])
         is_unused = bool(programs) and _is_unused_package(draft, own_facts[draft])
         if is_beside_product and _STAND_IN.search(_folder(draft)):
@@ -94,6 +119,11 @@ def mark_client_libraries(drafts: ServiceDrafts) -> None:
         is_client = _CLIENT.search(_folder(draft)) and not (draft.module.runnable or draft.has_front_end_package)
         if is_client or _SDK.search(_folder(draft)):
             draft.kind = ServiceKind.LIBRARY
+
+
+def is_aside(draft: ServiceDraft, folder: str) -> bool:
+    """Return True if a folder of a module's repository is, or lies in, one that is named like a rig or a tool."""
+    return _is_aside(below(draft.repository.path, f"{folder}/"))
 
 
 def shows_program(fact: Fact) -> bool:
@@ -128,6 +158,10 @@ def _folder(draft: ServiceDraft) -> str:
 
 def _is_aside(relative: str) -> bool:
     return bool(_STAND_IN.search(relative) or _TOOL.search(relative))
+
+
+def _is_product(draft: ServiceDraft) -> bool:
+    return draft.has_code and draft.kind is ServiceKind.SERVICE and not _is_aside(_folder(draft))
 
 
 def _runs(draft: ServiceDraft) -> bool:
@@ -165,6 +199,18 @@ def _is_unused_package(draft: ServiceDraft, facts: Sequence[Fact]) -> bool:
         return False
     acts = any(not isinstance(fact, ClientBase) for fact in facts)  # It may make a client for others to use.
     return bool(module and module.publishes and not (module.runnable or draft.has_unread_code or acts))
+
+
+def _is_idle_program(draft: ServiceDraft, facts: Sequence[Fact]) -> bool:
+    """Return True for a compiled program with no image, that talks to nothing and has the driver of nothing."""
+    packages = [package for each in (draft, *draft.libraries) for package in each.packages()]
+    if draft.module and draft.module.never_imports:
+        packages = list(draft.packages())  # They are those that this one of a Go module's programs imports.
+    if facts or not draft.is_runnable or draft.has_unread_code or draft.claims_of(Image):
+        return False
+    ecosystems = {package.ecosystem for package in draft.module.dependencies} if draft.module else set()
+    has_driver = any(technology_of_driver(package.ecosystem, package.name) for package in packages)
+    return bool(ecosystems) and ecosystems <= _COMPILED and not has_driver
 
 
 def _only_calls(draft: ServiceDraft, facts: Sequence[Fact], launched: Container[tuple[str, str]]) -> bool:

@@ -16,7 +16,7 @@ from contractgraph.workspace.layout import SourceTree, is_supporting
 from contractgraph.workspace.manifest_modules import from_manifests
 from contractgraph.workspace.manifests import read_manifests
 from contractgraph.workspace.manifests.base import Manifest
-from contractgraph.workspace.programs import scripted_entry_points, split_programs
+from contractgraph.workspace.programs import scripted_entry_points, split_programs, workload_programs
 from contractgraph.workspace.tree import Tree
 from contractgraph.workspace.undeclared_imports import share_imported_packages
 
@@ -37,7 +37,8 @@ def find_modules(tree: Tree) -> tuple[Module, ...]:
     images = [image for image in images if holds(tree.root, image.folder) and not image.is_toolchain]
     drafts = from_manifests(layout, manifests, {image.folder for image in images})
     _merge_stacks(layout, drafts)
-    split_go_mains(layout, drafts, images)
+    binaries = {name for service in composed for name in service.program}
+    split_go_mains(layout, drafts, images, binaries.union(workload_programs(layout, _visible(tree))))
     _split_django_projects(layout, drafts)
     place_images(layout, drafts, images)
     for folder, draft in drafts.items():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 
 from contractgraph.model.modules import FileKind, folders_above
 from contractgraph.support.graph_search import reachable
@@ -21,12 +21,35 @@ _ROLES = frozenset(
     {"api", "app", "main", "server", "service", "worker", "consumer", "cron", "job", "jobs", "scheduler"}
     | {"web", "http", "grpc", "rest", "cmd"}
 )
-_ALL_IN_ONE = re.compile(r"(^|[-_])(all[-_]?in[-_]?one|monolith)$")
+_ALL_IN_ONE = re.compile(r"(^|[-_])(all[-_]?in[-_]?one|monolith)$|^cmd$")
 _MANY_SERVICES = 4
 _IMPORT = re.compile(r'^(?:import)?[ \t]+(?:[\w.]+[ \t]+)?"([^"\n]+)"', re.MULTILINE)
 
 
-def split_go_mains(layout: SourceTree, drafts: Drafts, images: Sequence[ImageBuild]) -> None:
+class _Imports:
+    """The imports of one Go module's packages, each known by its folder."""
+
+    def __init__(self, layout: SourceTree, top: str, name: str) -> None:
+        self.inside: dict[str, set[str]] = defaultdict(set)
+        self.outside: dict[str, set[str]] = defaultdict(set)
+        self.packages: set[str] = set()
+        for path in under(layout.tree.paths, top):
+            # Generated files count, since an injector's file may do all of a program's importing.
+            if not path.endswith(".go") or layout.tree.kind_by_path(path) not in (FileKind.OWN, FileKind.GENERATED):
+                continue
+            self.packages.add(parent(path))
+            for one in layout.tree.find_all(path, _IMPORT):
+                if f"{one}/".startswith(f"{name}/"):
+                    self.inside[parent(path)].add(join(top, one[len(name) + 1 :]))
+                else:
+                    self.outside[parent(path)].add(one)
+
+    def reach(self, package: str) -> set[str]:
+        return set(reachable([package], lambda one: self.inside.get(one, ())))
+
+
+def split_go_mains(layout: SourceTree, drafts: Drafts, images: Sequence[ImageBuild], started: Set[str]) -> None:
+    """`started` holds the names of the binaries and subcommands that deployments start."""
     names = {
         folder: package.name
         for folder, draft in drafts.items()
@@ -38,14 +61,21 @@ def split_go_mains(layout: SourceTree, drafts: Drafts, images: Sequence[ImageBui
     for top, name in names.items():
         mains = sorted({parent(path) for path in layout.main_source(top, projects) if layout.is_go_main(path)})
         homes = {main: _home(top, main, mains) for main in mains if not _is_tool(layout, top, main)}
-        built = _dockerfiles(layout, top, homes, images) if len(homes) > 1 else {}
-        homes = {main: home for main, home in homes.items() if not _runs_the_others(top, main, homes)}
+        subcommands = _subcommand_folders(layout, top, mains, started)
+        if len(homes) < 2 and not subcommands:
+            continue
+        imports = _Imports(layout, top, name)
+        homes = _with_subcommands(homes, subcommands, imports)
+        built = _dockerfiles(layout, top, homes, images)
+        homes = {
+            main: home
+            for main, home in homes.items()
+            if not _is_all_in_one(top, main, homes, imports, has_image=home in built.values())
+        }
         built = {dockerfile: home for dockerfile, home in built.items() if home in homes.values()}
-        homes = _shipped(layout, top, homes, images, set(built.values()))
-        # `server` and `worker` are roles of one service, unless each has an image of its own.
-        named = {home for home in homes.values() if home != top and basename(home) not in _ROLES}
-        if len(named) > 1 or len(set(built.values())) > 1:
-            _split(layout, drafts, top, name, homes, set(built.values()))
+        homes = _shipped(layout, top, homes, images, {*built.values()}, started)
+        if _are_services(top, homes.values()) or len(set(built.values())) > 1:
+            _split(drafts, top, homes, imports)
             for dockerfile, home in built.items():
                 drafts[home].also_owns.add(dockerfile)
     folders = {name: folder for folder, name in names.items()}
@@ -54,15 +84,45 @@ def split_go_mains(layout: SourceTree, drafts: Drafts, images: Sequence[ImageBui
             _include_workspace_modules(layout, drafts, top, projects, folders)
 
 
-def _runs_the_others(top: str, main: str, mains: Collection[str]) -> bool:
-    """Return whether a main is the build that has every service in one process, and so is no service of its own.
+def _are_services(top: str, homes: Iterable[str]) -> bool:
+    """`server` and `worker` are roles of one service. It takes two other names to make several."""
+    return len({home for home in homes if home != top and basename(home) not in _ROLES}) > 1
 
-    It is named so, or it has no name at all: `cmd/main.go`, above the mains of several named services.
+
+def _subcommand_folders(layout: SourceTree, top: str, mains: Sequence[str], started: Set[str]) -> list[str]:
+    """Return the folders in `cmd` that have no main and that deployments start, if they are several services."""
+    # `shop` beside `shop-orders` is the binary's own name, or that of its command-line client.
+    stems = {name.partition("-")[0] for name in started if "-" in name}
+    folders = (join(top, f"cmd/{name}") for name in sorted(started - stems) if not _TOOL.search(name))
+    found = [folder for folder in folders if folder in layout.folders and not any(holds(folder, one) for one in mains)]
+    return found if _are_services(top, found) else []
+
+
+def _with_subcommands(homes: Mapping[str, str], subcommands: Sequence[str], imports: _Imports) -> dict[str, str]:
+    """Replace the main that only picks a subcommand by the packages through which it enters each of them."""
+    programs = {}
+    for main, home in homes.items():
+        reached = sorted(imports.reach(main)) if subcommands else []
+        entered = {package: folder for folder in subcommands for package in reached if holds(folder, package)}
+        programs |= entered if len(set(entered.values())) > 1 else {main: home}
+    return programs
+
+
+def _is_all_in_one(top: str, main: str, mains: Collection[str], imports: _Imports, *, has_image: bool) -> bool:
+    """Return True for the main that runs the other services in one process. To count it would make all code shared.
+
+    It is named so, or has no name, as `cmd/main.go` above the others. Among a few mains it may be the product's own
+    server, so there it must also lack an image, and import all that most of the others do.
     """
-    services = [other for other in mains if other != main and basename(other) not in _ROLES]
-    if _ALL_IN_ONE.search(basename(below(top, main))):
-        return len(services) >= _MANY_SERVICES
-    return basename(below(top, main)) == "cmd" and sum(holds(main, other) for other in services) >= _MANY_SERVICES
+    name = basename(below(top, main))
+    if not _ALL_IN_ONE.search(name):
+        return False
+    others = [other for other in mains if other != main and (name != "cmd" or holds(main, other))]
+    if sum(basename(other) not in _ROLES for other in others) >= _MANY_SERVICES:
+        return True
+    own = imports.reach(main)
+    covered = [other for other in others if all(holds(other, one) for one in imports.reach(other) - own)]
+    return not has_image and len(covered) > 1 and 2 * len(covered) > len(others)
 
 
 def _is_tool(layout: SourceTree, top: str, main: str) -> bool:
@@ -112,38 +172,32 @@ def _paths_in(layout: SourceTree, image: ImageBuild) -> set[str]:
 
 
 def _shipped(
-    layout: SourceTree, top: str, homes: dict[str, str], images: Sequence[ImageBuild], imaged: set[str]
+    layout: SourceTree,
+    top: str,
+    homes: dict[str, str],
+    images: Sequence[ImageBuild],
+    imaged: set[str],
+    started: Set[str],
 ) -> dict[str, str]:
-    """Where most mains have an image of their own, one that no Dockerfile names is a developer's tool."""
+    """Where most mains have an image of their own, one that nothing builds or starts is a developer's tool."""
     if len(imaged) < 2 or 2 * len(imaged) <= len(set(homes.values())):
         return homes
-    named = {basename(path) for image in images for path in _paths_in(layout, image)}
+    named = {basename(path) for image in images for path in _paths_in(layout, image)} | started
     return {main: home for main, home in homes.items() if home in imaged or home == top or basename(main) in named}
 
 
-def _split(layout: SourceTree, drafts: Drafts, top: str, name: str, homes: Mapping[str, str], imaged: set[str]) -> None:
-    imports: dict[str, set[str]] = defaultdict(set)
-    outside: dict[str, set[str]] = defaultdict(set)
-    files = _compiled_files(layout, top)
-    for path in files:
-        for one in layout.tree.find_all(path, _IMPORT):
-            if f"{one}/".startswith(f"{name}/"):
-                imports[parent(path)].add(join(top, one[len(name) + 1 :]))
-            else:
-                outside[parent(path)].add(one)
+def _split(drafts: Drafts, top: str, homes: Mapping[str, str], imports: _Imports) -> None:
     reached: dict[str, set[str]] = defaultdict(set)
     for main, home in homes.items():
-        reached[home].update(reachable([main], lambda package: imports.get(package, ())))
-    for home in [home for home in reached if home not in imaged and _is_all_in_one(home, reached)]:
-        del reached[home]
+        reached[home] |= imports.reach(main)
     # A module inside this one is imported by its own name, which is not followed here.
-    packages = {folder for folder in map(parent, files) if holder(drafts, folder) == top}
+    packages = {folder for folder in imports.packages if holder(drafts, folder) == top}
     for home in sorted(reached.keys() - {top}):
         unused = {folder for folder in packages - reached[home] if not holds(home, folder)}
         drafts[home] = ModuleDraft(runnable=True, includes={top}, carved_from=top, never_imports=unused)
     drafts[top].is_remainder = top not in reached
     for home in {top, *reached}:
-        drafts[home].imports = {one for package in reached.get(home, ()) for one in outside.get(package, ())}
+        drafts[home].imports = {one for package in reached.get(home, ()) for one in imports.outside.get(package, ())}
     # A package goes to the one main that imports it. A shared package inside it goes back to the module.
     users = Counter(package for packages in reached.values() for package in packages)
     owners = {
@@ -155,22 +209,6 @@ def _split(layout: SourceTree, drafts: Drafts, top: str, name: str, homes: Mappi
     for package, home in owners.items():
         if home != next((owners[above] for above in folders_above(parent(package)) if above in owners), top):
             drafts[home].also_owns.add(package)
-
-
-def _compiled_files(layout: SourceTree, top: str) -> list[str]:
-    """List a module's Go files. Generated ones count, since an injector's file may do all of a program's importing."""
-    paths = (path for path in under(layout.tree.paths, top) if path.endswith(".go"))
-    return [path for path in paths if layout.tree.kind_by_path(path) in (FileKind.OWN, FileKind.GENERATED)]
-
-
-def _is_all_in_one(home: str, reached: Mapping[str, set[str]]) -> bool:
-    """Return True for a main in the folder above the others that runs them all in one process.
-
-    It imports what most of them import. To count it would make all of their code look shared.
-    """
-    inner = [other for other in reached if other != home and holds(home, other)]
-    covered = [other for other in inner if all(holds(other, one) for one in reached[other] - reached[home])]
-    return basename(home) == "cmd" and len(covered) > 1 and 2 * len(covered) > len(inner)
 
 
 def _include_workspace_modules(

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Container, Sequence
 
+from contractgraph.catalog.frameworks import FRONT_END_PACKAGE
 from contractgraph.languages.suffixes import SCRIPTS, suffixes_of
 from contractgraph.model.modules import FileKind
 from contractgraph.support.paths import basename, below, holds, under
@@ -112,12 +113,20 @@ def _is_only_server(drafts: Drafts, folder: str, outer: str) -> bool:
     return folder in needed and drafts[folder].runnable and list(under(sorted(drafts), outer)) == [folder]
 
 
+def _is_single_page_app(draft: ModuleDraft) -> bool:
+    """Return True for an application with a front end's framework. Wherever it is kept, it calls over HTTP."""
+    needs = (row.name for manifest in draft.manifests for row in manifest.dependencies)
+    return draft.runnable and any(map(FRONT_END_PACKAGE.fullmatch, needs))
+
+
 def _is_part(layout: SourceTree, drafts: Drafts, folder: str, outer: str) -> bool:
     """Whether a manifest only serves the module around it, as that of its assets or its mobile shell does."""
     relative = below(outer, folder).split("/")
     ecosystems = {manifest.ecosystem for manifest in drafts[outer].manifests}
     if relative[0] in _NATIVE_SHELLS and ecosystems & {"npm", "pub"}:
         return True
+    if _is_single_page_app(drafts[folder]):
+        return False
     if (relative == ["assets"] and "hex" in ecosystems) or relative[:2] == ["src", "main"]:
         return True
     if "nuget" in ecosystems and all(manifest.ecosystem == "npm" for manifest in drafts[folder].manifests):

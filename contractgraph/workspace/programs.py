@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from attrs import Factory, define
 
-from contractgraph.deploy.entry_points import entry_points
+from contractgraph.deploy.entry_points import entry_points, program_names
 from contractgraph.model.modules import folders_above
 from contractgraph.support.paths import basename, below, holds, join, parent, under
 from contractgraph.support.words import squash
@@ -24,7 +24,9 @@ _STARTS_PROGRAMS = re.compile(
     r"(?:^|/)(?:Procfile|[\w.-]*supervisor[\w./-]*\.(?:conf|ini)|[\w.-]*(?:entry-?point|start)[\w.-]*\.sh)$"
 )
 _WORKLOAD = re.compile(r"(?m)^kind: *(?:Deployment|StatefulSet|DaemonSet)\b")
-_COMMAND = re.compile(r" (?:command|args):(?:.*\n?){1,16}")
+_COMMAND = re.compile(r" (?=((?:command|args):(?:.*\n?){1,16}))")
+_OTHER_KEY = re.compile(r"(?<!\S)(?!command:|args:)\w+:(?!\S)")
+_LIST_SYNTAX = re.compile(r"(?<!\S)(?:command:|args:|-(?!\S))")
 _CHORE = re.compile(
     r"(?<![a-z])(?:migrat\w*|seed\w*|setup|init|install|wait|probe|health\w*|watchdog|manage|cli|bootstrap|pre_?start)"
     r"(?![a-z])"
@@ -56,9 +58,21 @@ def scripted_entry_points(layout: SourceTree, paths: Sequence[str]) -> Iterator[
     for path in paths:
         if _STARTS_PROGRAMS.search(path):
             yield from entry_points(layout.tree.text(path))
-        elif path.endswith((".yaml", ".yml")) and _WORKLOAD.search(text := layout.tree.text(path)):
-            for command in _COMMAND.findall(text):
-                yield from entry_points(command)
+    for command in _workload_commands(layout, paths):
+        yield from entry_points(command)
+
+
+def workload_programs(layout: SourceTree, paths: Sequence[str]) -> Iterator[str]:
+    """Yield the binaries and subcommands that Kubernetes workloads start."""
+    for command in _workload_commands(layout, paths):
+        own_lines = _OTHER_KEY.split(command, maxsplit=1)[0]
+        yield from program_names(_LIST_SYNTAX.sub(" ", own_lines))
+
+
+def _workload_commands(layout: SourceTree, paths: Sequence[str]) -> Iterator[str]:
+    for path in paths:
+        if path.endswith((".yaml", ".yml")) and _WORKLOAD.search(text := layout.tree.text(path)):
+            yield from _COMMAND.findall(text)
 
 
 def split_programs(layout: SourceTree, drafts: Drafts, images: Sequence[ImageBuild], started: Iterable[str]) -> None:

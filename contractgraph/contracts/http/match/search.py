@@ -8,7 +8,7 @@ from contractgraph.contracts.http.match.answers import Answer, Miss, Result, bes
 from contractgraph.contracts.http.match.network import Network
 from contractgraph.contracts.http.match.routes import RouteHit
 from contractgraph.contracts.http.match.rules import Rule
-from contractgraph.contracts.http.match.unplaced import PathSearch, is_wordless
+from contractgraph.contracts.http.match.unplaced import PathSearch, is_graphql_endpoint, is_wordless
 from contractgraph.model.addresses.http import CATCH_ALL, HttpCall, Reach, is_operational, show_path, split_path
 from contractgraph.model.sites import Step
 from contractgraph.model.vocabulary import Strategy, UnmatchedReason
@@ -77,7 +77,8 @@ class RouteSearch:
             hits = [hit for hit in hits if not hit.is_guess]
         if hits and hits[0].is_specific and not hits[0].is_guess and not hits[0].is_catch_all:
             return [_routed(hits, call)]
-        if forwarded := self._forwarded(service, call, passed, has_route=bool(hits)):
+        has_route = bool(hits) or (bool(routes.served) and is_graphql_endpoint(call.path))
+        if forwarded := self._forwarded(service, call, passed, has_route=has_route):
             return forwarded
         if call.open_start and not (hits and hits[0].is_specific) and (below := routes.find_below_prefix(call)):
             return [evolve(_routed(below, call), strategy=Strategy.PREFIX_STRIPPED)]

@@ -69,7 +69,7 @@ class PathSearch:
         return [name for name in found.by_repository.get(service.repository, [])[:3] if name != caller]
 
     def _candidates(self, call: HttpCall) -> _Candidates | Miss:
-        if is_operational(call.path) or is_wordless(call.path):
+        if is_operational(call.path) or is_wordless(call.path) or is_graphql_endpoint(call.path):
             return Miss(reason=UnmatchedReason.NO_PROVIDER, detail="the host is unknown, and the path fits anywhere")
         hits = [hit for hit in self.network.all_routes.find(call) if _is_telling(hit)]
         whole = [hit for hit in hits if not hit.served.prefix_unknown]
@@ -107,6 +107,11 @@ class PathSearch:
 def is_wordless(path: Segments) -> bool:
     """As `/api/{}/{}` is, which could be any route of its length."""
     return all("{" in segment for segment in _without_generic(path))
+
+
+def is_graphql_endpoint(path: Segments) -> bool:
+    """Every GraphQL server answers at such a path, and most declare no route for it. The operation tells which."""
+    return _without_generic(path) == ("graphql",)
 
 
 def is_generic(segment: str) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contractgraph.model.modules import FileKind, Module, ModuleIndex, folders_above
 from contractgraph.support.paths import basename, below, holds, join, parent, under
 from contractgraph.workspace.drafts import Drafts, ModuleDraft, finish, holder, reach
+from contractgraph.workspace.front_ends import split_front_end
 from contractgraph.workspace.go_mains import split_go_mains
 from contractgraph.workspace.image_modules import place_images, share_copied_source
 from contractgraph.workspace.images import Build, compose_builds, composed_services, find_images
@@ -37,6 +38,7 @@ def find_modules(tree: Tree) -> tuple[Module, ...]:
     images = [image for image in images if holds(tree.root, image.folder) and not image.is_toolchain]
     drafts = from_manifests(layout, manifests, {image.folder for image in images})
     _merge_stacks(layout, drafts)
+    split_front_end(layout, drafts)
     binaries = {name for service in composed for name in service.program}
     split_go_mains(layout, drafts, images, binaries.union(workload_programs(layout, _visible(tree))))
     _split_django_projects(layout, drafts)

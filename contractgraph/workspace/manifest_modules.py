@@ -6,11 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Container, Sequence
 
-from contractgraph.catalog.frameworks import FRONT_END_PACKAGE
 from contractgraph.languages.suffixes import SCRIPTS, suffixes_of
 from contractgraph.model.modules import FileKind
 from contractgraph.support.paths import basename, below, holds, under
 from contractgraph.workspace.drafts import Drafts, ModuleDraft, enclosing
+from contractgraph.workspace.front_ends import has_front_end_framework
 from contractgraph.workspace.layout import SourceTree, is_supporting
 from contractgraph.workspace.manifests.base import Manifest
 
@@ -115,8 +115,7 @@ def _is_only_server(drafts: Drafts, folder: str, outer: str) -> bool:
 
 def _is_single_page_app(draft: ModuleDraft) -> bool:
     """Return True for an application with a front end's framework. Wherever it is kept, it calls over HTTP."""
-    needs = (row.name for manifest in draft.manifests for row in manifest.dependencies)
-    return draft.runnable and any(map(FRONT_END_PACKAGE.fullmatch, needs))
+    return draft.runnable and any(map(has_front_end_framework, draft.manifests))
 
 
 def _is_part(layout: SourceTree, drafts: Drafts, folder: str, outer: str) -> bool:

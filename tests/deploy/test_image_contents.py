@@ -182,3 +182,13 @@ def test_a_build_argument_says_which_service_a_shared_dockerfile_builds(shop):
     shop.file("Dockerfile", "FROM node\nARG SERVICE\nCOPY . .")
     shop.file("compose.yaml", "services: {main: {build: {context: ., args: {SERVICE: stock}}}}")
     assert runner_of(shop, "main") == "stock"
+
+
+@pytest.mark.parametrize(("framework", "files", "edges"), [("vue", 10, 1), ("vue", 2, 0), ("jquery", 10, 0)])
+def test_a_front_end_may_keep_its_manifest_beside_the_servers(shop, framework, files, edges):
+    shop.file("requirements.txt", "flask")
+    shop.file("app.py", 'import flask\napp = flask.Flask("a")\n@app.get("/api/orders")\ndef orders(): ...')
+    shop.file("package.json", json.dumps({"dependencies": {framework: "3"}}))
+    for number in range(files):
+        shop.file(f"client/page{number}.js", 'fetch("/api/orders")')
+    assert shop.edges() == ["client > shop"] * edges

@@ -107,12 +107,13 @@ def _named_by_image(drafts: ServiceDrafts) -> dict[str, dict[ServiceDraft, None]
 
 
 def _by_suffix(drafts: ServiceDrafts) -> dict[str, list[tuple[str, ServiceDraft]]]:
-    """Index services by their name without its first word, each with that word."""
+    """Index services by each of their names without its first word, each with that word."""
     index = defaultdict(list)
     for draft in drafts.all:
-        first, *rest = words(draft.name) or [""]
-        if rest and len(first) > 2 and draft.has_code and draft.kind is ServiceKind.SERVICE:
-            index["".join(rest)].append((first, draft))
+        for name in draft.module_names() if draft.has_code and draft.kind is ServiceKind.SERVICE else ():
+            first, *rest = words(name) or [""]
+            if rest and len(first) > 2:
+                index["".join(rest)].append((first, draft))
     return index
 
 
@@ -245,7 +246,7 @@ class _ModuleFinder:
 
     def by_publisher(self, deployment: Deployment) -> ServiceDraft | None:
         """The image `acme/billing` is of the module `acme-billing`, or of the stage `billing` of acme's Dockerfile."""
-        publisher = squash(basename(image_name(deployment.image).rpartition("/")[0]))
+        publisher = next((squash(part) for part in image_name(deployment.image).split("/")[:-1] if "." not in part), "")
         if deployment.technology or technology_of_image(deployment.image) or not publisher:
             return None
         name = squash(_image_of(deployment))

@@ -62,11 +62,13 @@ def program_facts(drafts: ServiceDrafts, facts: Sequence[Fact]) -> OwnFacts:
 
 
 def mark_wrappers(drafts: ServiceDrafts, own_facts: OwnFacts) -> None:
-    """Make a library of the top of a repository whose image and scripts only start the services below it."""
-    programs = Counter(draft.repository.path for draft in drafts.all if draft.is_runnable and _is_product(draft))
+    """Make a library of a folder whose image and scripts only build or start the services below it."""
+    programs = [draft for draft in drafts.all if draft.is_runnable and _is_product(draft) and _folder(draft).strip("/")]
+    inner = Counter(
+        (draft.repository.path, above) for draft in programs for above in folders_above(parent(_path(draft)))
+    )
     for draft in drafts.all:
-        is_top = _path(draft) == draft.repository.path
-        if not (draft.module and is_top and draft.is_runnable) or programs[draft.repository.path] - draft.has_code < 2:
+        if not (draft.module and draft.is_runnable) or inner[draft.repository.path, _path(draft)] < 2:
             continue
         # It may be a server whose framework is not read, or a front end whose calls are not.
         if draft.has_unread_code or any(draft.packages()) or draft.module.uses:

@@ -192,3 +192,14 @@ def test_a_front_end_may_keep_its_manifest_beside_the_servers(shop, framework, f
     for number in range(files):
         shop.file(f"client/page{number}.js", 'fetch("/api/orders")')
     assert shop.edges() == ["client > shop"] * edges
+
+
+def test_a_workspace_with_one_dockerfile_for_its_crates_is_no_service(shop):
+    shop.file("rust/Cargo.toml", '[workspace]\nmembers = ["a", "b"]')
+    shop.file("rust/Dockerfile", 'FROM rust\nCOPY . .\nCMD ["/start.sh"]')
+    shop.file("rust/start.sh", "exec $PACKAGE")
+    for folder, name in (("a", "relay"), ("b", "gateway")):
+        shop.file(f"rust/{folder}/Cargo.toml", f'[package]\nname = "shop-{name}"')
+        shop.file(f"rust/{folder}/src/main.rs", "fn main() {}")
+    shop.file("compose.yaml", "services: {main: {build: rust, image: registry.test/shop/debug/relay}}")
+    assert runner_of(shop, "main") == "rust/a"

@@ -28,6 +28,8 @@ from contractgraph.support.fast_records import fast_frozen
 GLOBAL = "::"
 """Before a name: it is looked up at the top level, past the scopes that would hide it."""
 CONSTRUCTOR = "<init>"
+IS_FUNCTION = "<is function>"
+"""A test of whether a value can be called is this member of it."""
 INDEX = "[]"
 """`a[b]` is a call of this member, unless `b` is a literal: then it is the member named `b`."""
 

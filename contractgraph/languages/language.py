@@ -62,6 +62,8 @@ class Language:
 
     A file whose package, folder or namespace is in scope with no import starts with an `ImportAll` of it.
     """
+    auto_imported: Callable[[str, str, Layout], Sequence[str]] = lambda name, origin, layout: ()
+    """The files from which a build tool would import a name that the file `origin` uses with no import."""
     separator: str = "."
     """Joins a module to its submodule, where a member can be one. Empty if it can't."""
     declaration: str = ""

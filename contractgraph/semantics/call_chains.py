@@ -16,7 +16,7 @@ from contractgraph.semantics.evaluator import Evaluator
 from contractgraph.semantics.frames import CallContext, Caller
 from contractgraph.semantics.library_attribution import attribute_along, programs_reaching
 from contractgraph.semantics.project import Project
-from contractgraph.semantics.reach import is_shared
+from contractgraph.semantics.reach import is_returned_method, is_shared
 from contractgraph.semantics.scopes import CallSite, Scope
 
 
@@ -52,7 +52,7 @@ class CallChain:
                 continue
             if naming and hop is naming[-1]:
                 chain = [call_site]
-            elif hop.owner.is_function and hop.owner in chain[-1].point.scope.outwards():
+            elif _runs(hop.owner, chain[-1]):
                 chain.append(call_site)
             else:
                 givers.append(call_site)
@@ -130,3 +130,13 @@ class CallChain:
             if (outside := next(setting_up, None)) and project.is_library(fact.site.file):
                 return [evolve(fact, caller=outside)]
         return attribute_along(fact, chain, givers, evaluator)
+
+
+def _runs(function: Scope, call_site: CallSite) -> bool:
+    """Return whether a function makes the call itself. One that returns it in a method only gives it values."""
+    for scope in call_site.point.scope.outwards():
+        if scope is function:
+            return function.is_function
+        if is_returned_method(scope):
+            return False
+    return False

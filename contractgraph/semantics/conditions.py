@@ -9,6 +9,7 @@ from contractgraph.languages import ir
 from contractgraph.model.text import EMPTY, HoleKind, Text
 from contractgraph.semantics.frames import Frame, Invocation
 from contractgraph.semantics.scopes import FALLS_THROUGH, Point
+from contractgraph.semantics.text_tests import TEXT_TESTS
 from contractgraph.semantics.values import (
     ALWAYS,
     NULL,
@@ -20,6 +21,7 @@ from contractgraph.semantics.values import (
     Conditions,
     Constant,
     Instance,
+    Items,
     RecordValue,
     agree,
     hole_of,
@@ -27,7 +29,6 @@ from contractgraph.semantics.values import (
 )
 
 _EQUALITY_METHODS = frozenset({"equals", "Equals", "eql?", "equalsIgnoreCase"})
-_PREFIX_METHODS = frozenset({"startsWith", "startswith", "StartsWith", "starts_with", "start_with?"})
 _MEMBERSHIP_METHODS = frozenset({"containsKey", "ContainsKey", "has", "key?", "has_key?"})
 _EMPTINESS_TESTS = {
     **dict.fromkeys(("isNullOrEmpty", "IsNullOrEmpty", "IsNullOrWhiteSpace", "isEmpty", "isBlank"), True),
@@ -46,9 +47,13 @@ def truth(test: ir.Expression, point: Point, frame: Frame) -> bool | None:
     """Return whether a test holds, or None if it can go either way."""
     if operands := compared(test):
         return _equal(test, *operands, point, frame)
-    if isinstance(test, ir.CallExpr) and isinstance(test.callee, ir.Member) and test.callee.name in _PREFIX_METHODS:
-        prefixes = _plain_values(test.arguments[0].value, point, frame) if len(test.arguments) == 1 else [None]
-        return _unanimous({_starts(a, b) for a in _plain_values(test.callee.target, point, frame) for b in prefixes})
+    if isinstance(test, ir.CallExpr) and isinstance(test.callee, ir.Member) and len(test.arguments) == 1:
+        holder, given = test.callee.target, test.arguments[0].value
+        if decide := TEXT_TESTS.get(test.callee.name):
+            parts = _plain_values(given, point, frame)
+            return _unanimous({decide(whole, part) for whole in _plain_values(holder, point, frame) for part in parts})
+        if test.callee.name == "some" and isinstance(given, ir.FunctionDef):
+            return _holds_for_some(holder, given, point, frame)
     if isinstance(test, ir.CallExpr) and isinstance(frame.this, Instance) and frame.this.is_followed:
         return _asked_of_builder(test, point, frame)
     if isinstance(test, ir.Test):
@@ -64,6 +69,22 @@ def truth(test: ir.Expression, point: Point, frame: Frame) -> bool | None:
         # Under whatever name a setting is tested, it is set or it isn't.
         frame.implied.update({(test, way): frozenset({(hole, way)}) for way in (True, False)})
     return _unanimous({_is_true(value) for value in values})
+
+
+def _holds_for_some(items: ir.Expression, test: ir.FunctionDef, point: Point, frame: Frame) -> bool | None:
+    """Decide `PREFIXES.some((prefix) => path.startsWith(prefix))`."""
+    listed, scope = _plain_value(items, point, frame), point.scope.file.scopes.get(test)
+    # A list that starts out empty is filled somewhere else.
+    if not isinstance(listed, Items) or not listed.items or not scope or not scope.parameters:
+        return None
+    if len(scope.returns) != 1 or (result := scope.returns[0][0].value) is None:
+        return None
+    verdicts = set()
+    for item in listed.items:
+        inner = Frame(scope, frame.context, frame, is_given_values=True)
+        inner.memo[scope.definitions[scope.parameters[0].name][0]] = item.get()
+        verdicts.add(truth(result, scope.returns[0][1], inner))
+    return True if True in verdicts else _unanimous(verdicts)
 
 
 def _asked_of_builder(test: ir.CallExpr, point: Point, frame: Frame) -> bool | None:
@@ -266,6 +287,8 @@ def _is_true(value: AbstractValue | None) -> bool | None:
         return True if any(isinstance(part, str) for part in value.parts) else None if value.parts else False
     if isinstance(value, Api):
         return True if _is_constructed(value) else None
+    if isinstance(value, RecordValue):
+        return True if any(key is not None for key, _ in value.entries) else None
     made = isinstance(value, Instance) and value.creation is not None
     return True if made or isinstance(value, (Closure, ClassValue)) else None
 
@@ -295,14 +318,6 @@ def _equal(test: ir.Expression, left: ir.Expression, right: ir.Expression, point
 
 def _is_label(value: AbstractValue) -> bool:
     return isinstance(value, Text) and bool(value.literal)
-
-
-def _starts(text: AbstractValue | None, prefix: AbstractValue | None) -> bool | None:
-    start = text.parts[0] if isinstance(text, Text) and text.parts else None
-    if not (isinstance(start, str) and isinstance(text, Text) and isinstance(prefix, Text) and prefix.literal):
-        return None
-    is_open = text.literal is None and len(start) < len(prefix.literal) and prefix.literal.startswith(start)
-    return None if is_open else start.startswith(prefix.literal)
 
 
 def _same(left: AbstractValue | None, right: AbstractValue | None) -> bool | None:

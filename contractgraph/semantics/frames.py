@@ -29,6 +29,10 @@ class Caller:
     """Only the name says that this call reaches the function."""
     needs: tuple[tuple[Scope, Caller], ...] = ()
     """What must be assumed for the call to reach the function."""
+    calls_parameter: bool = False
+    """The call is of a parameter, which holds the function if `needs` are met."""
+    gives_key: bool = False
+    """The function is handed over with the key that it is to fetch, so this call names the operation."""
 
 
 @define(eq=False)

@@ -119,9 +119,15 @@ class Accessors:
     names: str
 
 
-Row: TypeAlias = (
-    Returns | Writes | Holds | Method | Attribute | Sets | Annotated | FieldOf | Injected | Implemented | Accessors
-)
+@frozen
+class FetchesKey:
+    """Functions that take a key, and a function that they call with it. `names` is a regular expression."""
+
+    names: str
+
+
+_ByName: TypeAlias = Returns | Writes | Holds | Method | Attribute | Sets | Annotated
+Row: TypeAlias = _ByName | FieldOf | Injected | Implemented | Accessors | FetchesKey
 R = TypeVar("R", bound=Row)
 
 
@@ -133,7 +139,7 @@ class Hooks:
         for row in table:
             if isinstance(row, Method | Attribute | Sets):
                 keys = set(row.names)
-            elif isinstance(row, FieldOf | Injected | Implemented | Accessors):
+            elif isinstance(row, FieldOf | Injected | Implemented | Accessors | FetchesKey):
                 keys = {"*"}
             else:
                 keys = set(map(last_member, row.apis))
@@ -213,6 +219,9 @@ class Hooks:
 
     def is_accessor(self, name: str) -> bool:
         return any(re.fullmatch(row.names, name) for row in self._find(Accessors, "*"))
+
+    def fetches_key(self, name: str) -> bool:
+        return any(re.fullmatch(row.names, name) for row in self._find(FetchesKey, "*"))
 
     def _find(self, kind: type[R], name: str) -> list[R]:
         return cast("list[R]", self._rows.get((kind, name)) or self._rows.get((kind, "*"), []))

@@ -313,6 +313,9 @@ class Indexer:
         if same_name and (seen := next((p for p in same_name[-4:] if p.node is node), None)):
             return seen
         same_name.append(place)
+        for option in node.callee.options if isinstance(node.callee, ir.Choice) else ():
+            # `(given ?? fetch)(url)` may call either.
+            self.file.calls[called_name(option)].append(place)
         self.scope.places.append(place)
         self.expression(node.callee)
         if isinstance(node.callee, ir.Member) and node.callee.name in _STORING and 0 < len(node.arguments) <= 2:

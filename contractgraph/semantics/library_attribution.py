@@ -14,7 +14,7 @@ from contractgraph.semantics.evaluator import Evaluator
 from contractgraph.semantics.exports import exported_fact, is_importable
 from contractgraph.semantics.mounted_apps import programs_mounting
 from contractgraph.semantics.project import Project
-from contractgraph.semantics.reach import is_never_run, program_of, reach_of, runners_of, users_of
+from contractgraph.semantics.reach import is_never_run, is_returned_method, program_of, reach_of, runners_of, users_of
 from contractgraph.semantics.scopes import CallSite, Scope
 from contractgraph.support.paths import holds
 
@@ -108,7 +108,9 @@ def _moved(fact: Fact, calls: Sequence[Site]) -> Fact:
 
 def _lines_using(runners: tuple[Scope, ...], project: Project) -> Iterator[tuple[str, tuple[Site, ...]]]:
     """Yield each program with a line of its own that uses the code, followed by the shared calls below that line."""
-    level: dict[Scope, tuple[Site, ...]] = dict.fromkeys(runners, ())
+    # To make a client is no use of each of its methods.
+    direct = runners[:1] if runners and is_returned_method(runners[0]) else runners
+    level: dict[Scope, tuple[Site, ...]] = dict.fromkeys(direct, ())
     seen = set(runners)
     for _ in range(_MAX_CLIENT_DEPTH):
         above: dict[Scope, tuple[Site, ...]] = {}

@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from contractgraph.languages import ir
-from contractgraph.model.text import HoleKind
+from contractgraph.model.text import HoleKind, Text
 from contractgraph.semantics.frames import Frame, Lazy, Ready
 from contractgraph.semantics.scopes import Point, Scope
 from contractgraph.semantics.values import (
@@ -18,6 +18,7 @@ from contractgraph.semantics.values import (
     Api,
     ClassValue,
     Closure,
+    Constant,
     Instance,
     Items,
     Namespace,
@@ -55,6 +56,10 @@ class Members:
             return value.items[int(name)].get() if int(name) < len(value.items) else NULL
         if value == NULL:
             return NULL
+        if name == ir.IS_FUNCTION and isinstance(value, Closure | Text | RecordValue) and not hole_of(value):
+            return Constant(isinstance(value, Closure))
+        if isinstance(value, Closure) and value.members and name in self.entries(value.members):
+            return self._of_record(value.members, name, point, frame)
         return self.evaluator.hooks_at(point).attribute(value, name, point, frame) or self._of_api(
             as_unknown_api(value), name, point, frame
         )
@@ -118,12 +123,13 @@ class Members:
     def items(self, value: AbstractValue) -> list[Lazy]:
         """The items that a list may hold. A list that isn't known is one item: itself."""
         found: list[Lazy] = []
-        for option, _ in non_null_options(value):
+        for option, _ in non_null_options(self.evaluator.namespaces.whole(value)):
             found += option.items if isinstance(option, Items) else [Ready(option)]
         return list(dict.fromkeys(found)) if isinstance(value, Alternatives) else found
 
     def each_item(self, value: AbstractValue, decision: object) -> AbstractValue:
         """What a loop's variable holds."""
+        value = self.evaluator.namespaces.whole(value)
         options = [option for option, _ in non_null_options(value)]
         if not options or not all(isinstance(option, Items) for option in options):
             return as_unknown_api(options[0] if options else UNKNOWN).member(ir.INDEX)
@@ -180,6 +186,8 @@ class Members:
                 break
         if isinstance(found, Closure) and found.this is None and found.scopes[0].name == name:
             found = Closure(found.scopes, found.outer, None if _inside_class(found.scopes[0]) else record)
+            if found.scopes[0].traits & ir.Trait.GETTER:
+                found = self.evaluator.calls.run(found, None, frame.context)
         for override in reversed(overrides):
             found = override if found == NULL else self.evaluator.first_set(override, Ready(found))
         return as_unknown_api(UNKNOWN).member(name) if found == NULL and unseen else found

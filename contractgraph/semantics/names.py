@@ -59,7 +59,8 @@ class Names:
             if scope.is_class and language.implicit_this:
                 found = self._implicit_member(name, scope, origin, frame)
             elif name in scope.definitions or name in scope.assigned_inside:
-                found = None if scope.is_class and nested else self._in_scope(name, point, frame.at(scope), nested)
+                is_hidden = scope.is_class and nested and not scope.traits & ir.Trait.STATIC
+                found = None if is_hidden else self._in_scope(name, point, frame.at(scope), nested)
             else:
                 found = None
             if found is None and scope.host is not None and language.implicit_this:
@@ -249,6 +250,8 @@ def _changed(value: AbstractValue, change: tuple[str, Thunk]) -> AbstractValue:
         return RecordValue((*value.entries, change))
     if isinstance(value, Instance):
         return evolve(value, changes=(*value.changes, change))
+    if isinstance(value, Closure):
+        return evolve(value, members=RecordValue((*(value.members.entries if value.members else ()), change)))
     if (text := change[1].frame.context.evaluator.hooks_at(change[1].point).changed(value, *change)) is not None:
         return text
     if isinstance(value, Text) and is_vague(value):

@@ -71,6 +71,10 @@ class Namespaces:
                 outside = _outside(imported.name, file) if isinstance(imported, Namespace) else imported
                 if isinstance(outside, Api):
                     paths += [f"{path}.{name}" for path in outside.paths]
+        if exporters := file.language.auto_imported(name, file.path, self.evaluator.project):
+            exporter = Namespace("", tuple(exporters), file)
+            if (found := self.declared(exporter, name) or self.declared(exporter, DEFAULT)) is not None:
+                return found
         if file.language.open_namespaces:
             visible = Namespace("", tuple(self.evaluator.project.visible(file.path)), file)
             if (found := self.declared(visible, name)) is not None:

@@ -118,6 +118,17 @@ def runners_of(scope: Scope, evaluator: Evaluator) -> tuple[Scope, ...]:
     return tuple(found)
 
 
+def is_returned_method(function: Scope) -> bool:
+    """Return whether a factory returns the function in a record, as a class would have it for a method."""
+    pending = [node.value for node, _ in function.parent.returns] if function.parent and function.name else []
+    for value in pending:
+        for _, entry in value.entries if isinstance(value, ir.Record) else ():
+            if entry is function.node or (isinstance(entry, ir.Name) and entry.name == function.name):
+                return True
+            pending.append(entry)
+    return False
+
+
 def _walk_back(project: Project, runners: tuple[Scope, ...]) -> Reachers:
     called: dict[str, Site] = {}
     mentioned: dict[str, Site] = {}

@@ -87,6 +87,8 @@ class Closure:
     scopes: tuple[Scope, ...]
     outer: Frame | None = None
     this: AbstractValue | None = None
+    members: RecordValue | None = None
+    """What was assigned to the function as an object, as by `send.post = ...`."""
 
 
 @fast_frozen

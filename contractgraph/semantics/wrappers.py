@@ -16,6 +16,7 @@ from contractgraph.model.modules import Module
 from contractgraph.model.text import Hole, HoleKind, Text
 from contractgraph.semantics.budgets import MAX_OPTIONAL_HOPS, SPENT, Budget
 from contractgraph.semantics.call_chains import CallChain, Hop
+from contractgraph.semantics.callbacks import argument_sources, calls_another_callback, passes_path
 from contractgraph.semantics.conditions import is_reached
 from contractgraph.semantics.evaluator import Evaluator, InspectedParameter
 from contractgraph.semantics.frames import CallContext, Caller
@@ -64,7 +65,7 @@ class Expansion:
         return self._follow(found, needs, chain, context) if shared is None else shared
 
     def _read(self, chain: CallChain, context: CallContext) -> tuple[Found, list[InspectedParameter]]:
-        if any(_is_ruled_out(call_site, context) for call_site in chain.call_sites):
+        if any(_is_ruled_out(call_site, context) for call_site in chain.call_sites) or calls_another_callback(context):
             return [], []
         found, inspected = self._evaluator.inspecting(lambda: list(self.read(call_at(self.call_site, context))))
         self._budget.note_reading(found, len(chain.hops))
@@ -79,8 +80,11 @@ class Expansion:
                 continue
             if need.optional and sum(hop.is_optional for hop in hops) >= MAX_OPTIONAL_HOPS and _has_word(found):
                 continue
-            if not (callers := evaluator.callers.of(need.owner)):
+            if not (callers := argument_sources(need.owner, evaluator)):
                 if need.names_operation and evaluator.project.is_generated(need.owner.file.path):
+                    if need.owner.parent and need.owner.parent.is_function:
+                        # A library runs this callback, for the callers of the hook around it.
+                        continue
                     return self._for_other_repositories(need, chain, context)
                 if any(parameter.type for parameter in need.owner.parameters) and not need.optional:
                     # With no caller for a parameter, its class may still say what the object holds.
@@ -117,7 +121,11 @@ class Expansion:
     def _through(self, caller: Caller, need: Need, chain: CallChain, context: CallContext) -> Found:
         if need.names_operation and not need.optional:
             self._budget.note_operation()
-        hop = Hop(need.owner, caller, need.names_operation and not caller.handed_over, need.optional)
+        is_site = (
+            not caller.handed_over or caller.gives_key or context.evaluator.project.is_generated(need.owner.file.path)
+        )
+        names_operation = need.names_operation or (need.is_aside and passes_path(caller, need.owner, chain.call_site))
+        hop = Hop(need.owner, caller, names_operation and is_site, need.optional)
         return self._expand(chain.then(hop), context.assuming(need.owner, caller))
 
     def _finish(self, found: Found, chain: CallChain, context: CallContext, *, is_cut_short: bool = False) -> Found:

@@ -85,4 +85,5 @@ def test_what_one_hook_reads_from_a_shared_fetcher_is_no_read_of_another_route(c
         "till/audit.jsx": page % ("audit", "updated_by"),
     }
     change = only(compare(files, ("stock/main.py", "updated_by: str", "")).changes)
-    assert [one.effect for one in change.consumers] == ["unknown"]
+    assert [one.effect for one in change.consumers] == ["unaffected"]
+    assert compare(files, ("stock/main.py", "units: int", "")).blocking

@@ -39,6 +39,9 @@ class Layout:
     def read(self, path):
         return FILES[path].encode()
 
+    def files_in(self, folder):
+        return [path for path in FILES if path.rpartition("/")[0] == folder]
+
     def cached(self, compute, key):
         return compute(self, key)
 

@@ -56,6 +56,10 @@ def requests(
     # A variable that starts out empty, and gets its value in a branch, is still one segment.
     open_ended = {Text(text.parts[:-1]) for _, text, _ in found if text.render().endswith("/{}")}
     found = {row for row in found if row[1] not in open_ended}
+    if len(found) > 1 and call.nothing.code.is_generated:
+        # A generated client merges its caller's options over the operation's, but those never hold another method.
+        stated = {row[1:] for row in found if row[0].literal}
+        found = {row for row in found if row[0].literal or row[1:] not in stated}
     several = len({text.render().partition("?")[0] for _, text, _ in found}) > 1
     branch_sites = _branch_sites(call, {text for _, text, _ in found}) if several else {}
     for method_text, text, prefix in sorted(found, key=str):

@@ -15,7 +15,16 @@ from contractgraph.model.facts.http import ANY_METHOD, METHODS, Listen, Mount, R
 from contractgraph.model.sites import Site
 from contractgraph.model.text import EMPTY, HoleKind, Text, join_paths
 from contractgraph.model.vocabulary import ContractType, Origin
-from contractgraph.semantics.view import Call, Class, CodeView, Function, Value, together
+from contractgraph.semantics.view import (
+    Call,
+    Class,
+    CodeView,
+    Function,
+    Value,
+    computed_calls,
+    computed_member,
+    together,
+)
 
 
 def methods_of(value: Value, default: tuple[str, ...] = (ANY_METHOD,)) -> tuple[str, ...]:
@@ -172,8 +181,20 @@ class HttpRouter(RowDialect):
     def table_rows(self, view: CodeView) -> Iterator[Row]:
         for handles in self.handles:
             yield Calls(handles.names, partial(self._read_routes, handles))
+        if by_verb := next((row for row in self.handles if "post" in row.names), None):
+            yield lambda view: view.each(computed_calls(view), partial(self._read_computed, by_verb))
         for mounts in self.mounts:
             yield Calls(mounts.names, partial(self._read_mounts, mounts))
+
+    def _read_computed(self, row: Handles, call: Call) -> Iterator[Fact]:
+        """`router[method](path, handler)`, in a helper or in a loop over a table."""
+        router, methods = computed_member(call)
+        if not call.count or not may_be_path(call.argument(0)) or not self.is_router(router):
+            return
+        for method, path in together(methods, call.argument(0)):
+            if method.literal is None or method.literal.lower() in (*VERBS, "all"):
+                handler = call.nothing.any_of(own for own, _ in together(row.handler(call), path))
+                yield from self.routes(call, router, methods_of(method), path, handler)
 
     def _read_routes(self, row: Handles, call: Call) -> Iterator[Fact]:
         if call.count < row.min_arguments or (row.router(call).is_unknown and not _may_register(row, call)):

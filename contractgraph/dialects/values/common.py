@@ -150,7 +150,7 @@ def replace(value: Value, old: Value, new: Value) -> Value:
     pattern = old.literal
     if not pattern or re.fullmatch(r"/.+/[a-z]*|.*[\\^$+*].*", pattern):
         tidies = pattern is not None and re.fullmatch(r"[/\\^$+*|()\[\]:?{},\dsg]+", pattern)
-        return value if tidies else value.map_text(lambda text: text if text.sole_hole else _replaced_fields(text))
+        return value if tidies else value.map_text(lambda text: text if text.sole_hole else replaced_fields(text))
 
     def replaced(text: Text) -> Value:
         pieces: list[Piece] = [Text((), text.trail)]
@@ -170,7 +170,7 @@ def replace_each(value: Value, pairs: Sequence[Value]) -> Value:
     return value
 
 
-def _replaced_fields(text: Text) -> Text:
+def replaced_fields(text: Text) -> Text:
     """What a pattern replaces in a URL template is its fields."""
     return text.map_literals(lambda part: re.sub(r"(?<=/):(\w+)", r"{\1}", part))
 

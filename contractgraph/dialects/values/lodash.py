@@ -1,10 +1,10 @@
-"""The functions of lodash and underscore that read or reshape a record."""
+"""The functions of lodash and underscore that read or reshape a record or a text."""
 
 from __future__ import annotations
 
 import re
 
-from contractgraph.dialects.values.common import argument
+from contractgraph.dialects.values.common import argument, trim
 from contractgraph.semantics.hooks import Result, Returns, Row
 from contractgraph.semantics.view import Call, Value
 
@@ -41,6 +41,11 @@ def _at_path(call: Call) -> Result:
     return _or_default(found, call.argument(2)) if keys else None
 
 
+def _trimmed(call: Call) -> Result:
+    name = call.callee.paths[0]
+    return trim(call.argument(0), call.argument(1).literal, left="End" not in name, right="Start" not in name)
+
+
 def _or_default(value: Value, default: Value) -> Value:
     return value.or_else(default) if default else value
 
@@ -51,6 +56,7 @@ ROWS: tuple[Row, ...] = (
     Returns(_functions("omitBy", "pickBy", "compact"), argument(0)),
     Returns(_functions("assign", "assignIn", "merge", "extend"), lambda call: call.nothing.record_of(*call.arguments)),
     Returns(_functions("defaults", "defaultsDeep"), lambda call: call.nothing.record_of(*reversed(call.arguments))),
+    Returns(_functions("trim", "trimStart", "trimEnd"), _trimmed),
     Returns(_functions("omit"), _omitted),
     Returns(_functions("pick"), _picked),
     Returns(_functions("get"), _at_path),

@@ -6,6 +6,7 @@ from functools import partial
 
 from contractgraph.languages import ir
 from contractgraph.languages.imports import javascript_imports, javascript_modules
+from contractgraph.languages.javascript.auto_imports import auto_imported
 from contractgraph.languages.javascript.lookup import import_names, locate
 from contractgraph.languages.javascript.statements import JavaScriptLowerer
 from contractgraph.languages.language import Language
@@ -43,6 +44,7 @@ def _language(label: str, *suffixes: str) -> Language:
         named_modules=javascript_modules,
         explicit_exports=True,
         locate=locate,
+        auto_imported=auto_imported,
         separator="",
         api_name=lambda module: module.removeprefix("node:").removeprefix("npm:"),
         import_names=import_names,

@@ -347,13 +347,13 @@ class DeclarationLowerer(JavaScriptExpressionLowerer):
         return ir.ClassDef(name, (), tuple(members), line(node), node.start_byte, traits=ir.Trait.ENUM, head=head)
 
     def on_internal_module(self, node: Node) -> ir.ClassDef:
-        """A namespace is a class whose members are all static."""
+        """A namespace is a class whose members are all static, and in scope by their bare names."""
         body = tuple(
             evolve(member, traits=member.traits | ir.Trait.STATIC) if isinstance(member, ir.FunctionDef) else member
             for member in self.block(node.child_by_field_name("body"))
         )
         # In an outline, the name of `declare module "name"` keeps its quotes.
         name = f'"{self._name(node)}"' if self.is_outline and self.first(node, "string") else self._name(node)
-        return ir.ClassDef(name, (), body, line(node), node.start_byte, head=self.head(node))
+        return ir.ClassDef(name, (), body, line(node), node.start_byte, traits=ir.Trait.STATIC, head=self.head(node))
 
     on_module = on_internal_module

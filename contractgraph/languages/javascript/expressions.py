@@ -15,9 +15,16 @@ from contractgraph.languages.lowering import equals, number, template, unescape
 DEFAULT_EXPORT = ir.exported("default")
 IS_TEXT, IS_OBJECT = "<is text>", "<is object>"
 """Tests of a value's type are members of it, which the library's rows can answer."""
-_TYPEOF_STRING = re.compile(r"""typeof (\w+) [=!]==? ["']string["']""")
+_TYPEOF = re.compile(r"""typeof (\w+) [=!]==? ["'](string|function)["']""")
+_SAGA_EFFECTS = frozenset({"call", "fork", "spawn"})
 _TEXT_CLASSES = ("URL", "String", "Object")
 _COMPARISONS = {"==": False, "===": False, "!=": True, "!==": True}
+_POSITIONS: dict[tuple[str, object], tuple[str, bool]] = {
+    ("==", 0): ("startsWith", True),
+    ("!=", 0): ("startsWith", False),
+    **dict.fromkeys((("!=", -1), (">", -1), (">=", 0)), ("includes", True)),
+    **dict.fromkeys((("==", -1), ("<", 0)), ("includes", False)),
+}
 # Most of a page is layout. Only these built-in elements can send a request.
 _REQUESTING_TAGS = frozenset({"form", "button", "input", "a"})
 _HAVE_ARGUMENTS = frozenset({"function_declaration", "function_expression", "method_definition"})
@@ -97,9 +104,11 @@ class JavaScriptExpressionLowerer(TypeLowerer):
             return ir.Test(ir.Operator.AND, terms)
         if operator == "instanceof" and ir.last_name(terms[-1]) not in _TEXT_CLASSES:
             return ir.Member(terms[0], IS_OBJECT)
-        if operator in _COMPARISONS and (tested := _TYPEOF_STRING.fullmatch(self.text(node))):
-            is_text = ir.Member(ir.Name(tested[1]), IS_TEXT)
-            return ir.Test(ir.Operator.NOT, (is_text,)) if _COMPARISONS[operator] else is_text
+        if operator in _COMPARISONS and (tested := _TYPEOF.fullmatch(self.text(node))):
+            has_type = ir.Member(ir.Name(tested[1]), IS_TEXT if tested[2] == "string" else ir.IS_FUNCTION)
+            return ir.Test(ir.Operator.NOT, (has_type,)) if _COMPARISONS[operator] else has_type
+        if len(terms) == 2 and (position := _position_test(operator, *terms)):
+            return position
         if operator in _COMPARISONS and len(terms) == 2:
             return equals(terms[0], terms[1], negated=_COMPARISONS[operator])
         return ir.Unknown(terms)
@@ -164,6 +173,10 @@ class JavaScriptExpressionLowerer(TypeLowerer):
                 return ir.Imported(str(module.value))
         elif isinstance(callee, ir.Member) and callee.name in _INDIRECT_CALLS and self._is_receiver(function, given):
             return self._indirect_call(node, callee, arguments[1:])
+        elif (
+            isinstance(callee, ir.Name) and callee.name in _SAGA_EFFECTS and (run := _yielded_function(node, arguments))
+        ):
+            return self.call(node, run, map(ir.Argument, arguments[1:]), name=function)
         return self.call(
             node, callee, map(ir.Argument, arguments), name=function, type_arguments=self.type_arguments(node)
         )
@@ -256,6 +269,30 @@ def named(value: ir.Expression, holder: ir.Expression) -> ir.Expression:
     if isinstance(value, ir.FunctionDef) and not value.name:
         return evolve(value, name=ir.last_name(holder).removeprefix(ir.exported("").name))
     return value
+
+
+def _yielded_function(call: Node, arguments: tuple[ir.Expression, ...]) -> ir.Expression | None:
+    """Return what a saga runs by `yield call(f, a)` or `yield call([holder, f], a)`, which mean `f(a)`."""
+    if not arguments or call.parent is None or call.parent.type != "yield_expression":
+        return None
+    match arguments[0]:
+        case ir.Sequence(items=[holder, ir.Literal(value=str(name))]):
+            return ir.Member(holder, name)
+        case ir.Sequence(items=[_, ir.Name() | ir.Member() as run]) | (ir.Name() | ir.Member() as run):
+            return run
+    return None
+
+
+def _position_test(operator: str, left: ir.Expression, right: ir.Expression) -> ir.Expression | None:
+    """Lower a comparison of `a.indexOf(b)` as the `a.startsWith(b)` or `a.includes(b)` that it means."""
+    if not (isinstance(left, ir.CallExpr) and isinstance(left.callee, ir.Member) and left.callee.name == "indexOf"):
+        return None
+    meaning = _POSITIONS.get((operator[:2], right.value)) if isinstance(right, ir.Literal) else None
+    if meaning is None:
+        return None
+    method, holds = meaning
+    test = evolve(left, callee=ir.Member(left.callee.target, method))
+    return test if holds else ir.Test(ir.Operator.NOT, (test,))
 
 
 def _as_test(value: ir.Expression) -> ir.Expression:

@@ -5,12 +5,21 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from contractgraph.languages.javascript.manifests import aliases_in, expand, join, package_json, targets_of
+from contractgraph.languages.javascript.bundlers import bundler_aliases
+from contractgraph.languages.javascript.manifests import (
+    aliases_in,
+    dependency_names,
+    expand,
+    join,
+    package_json,
+    targets_of,
+)
 from contractgraph.languages.language import Layout
 
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".vue", ".svelte", ".d.ts")
 _COMPILED = re.compile(r"(\.d\.[cm]?ts|\.[cm]?jsx?)$")
 _OUTPUT_FOLDER = re.compile(r"^(?:\./)?(?:dist|build|lib|out|esm|cjs)/(?:(?:esm?|cjs|types|src)/)?")
+_SOURCE_FOLDERS = ("src", "app")
 _USUAL_ALIASES = {
     "@/*": ("src/*", "*", "app/*", "resources/js/*"),
     "~/*": ("src/*", "app/*", "*"),
@@ -38,6 +47,7 @@ def _candidates(module: str, folder: str, layout: Layout) -> Iterator[str]:
     own = layout.module_of(posixpath.join(folder, "_"))
     if module.startswith("#"):
         yield from _sources(own.path, expand(targets_of(layout.cached(package_json, own.path).get("imports")), module))
+    yield from expand(layout.cached(bundler_aliases, own.path), module)
     yield from (join(own.path, path) for path in expand(_USUAL_ALIASES, module))
     segments = module.split("/")
     if segments[1:] and _is_ember_app_named(segments[0], own.path, layout):
@@ -50,13 +60,18 @@ def _candidates(module: str, folder: str, layout: Layout) -> Iterator[str]:
     # A folder may be called `express` and yet not be what another means by it.
     if len(used) == 1 or (len(publishers) == 1 and length == 2):
         yield from _entries((used or publishers)[0], "/".join([".", *segments[length:]]), layout)
+    if segments[1:] and not publishers and not _depends_on("/".join(segments[:length]), own.path, layout):
+        # No package has this name, so a bundler looks for it among the app's own folders.
+        yield from (join(own.path, f"{folder}/{module.lstrip('@~')}") for folder in _SOURCE_FOLDERS)
 
 
 def _is_own_name(name: str, root: str, layout: Layout) -> bool:
     """Return whether a package means itself by this name, and not a dependency that it is named after."""
-    manifest = layout.cached(package_json, root)
-    lists = (manifest.get(key) for key in ("dependencies", "devDependencies", "peerDependencies"))
-    return manifest.get("name") == name and not any(isinstance(listed, dict) and name in listed for listed in lists)
+    return layout.cached(package_json, root).get("name") == name and not _depends_on(name, root, layout)
+
+
+def _depends_on(name: str, root: str, layout: Layout) -> bool:
+    return name in layout.cached(dependency_names, root)
 
 
 def _is_ember_app_named(name: str, root: str, layout: Layout) -> bool:

@@ -24,6 +24,12 @@ def package_json(layout: Layout, folder: str) -> Mapping[str, Any]:
     return _read(layout, posixpath.join(folder, "package.json"))
 
 
+def dependency_names(layout: Layout, folder: str) -> frozenset[str]:
+    manifest = layout.cached(package_json, folder)
+    lists = (manifest.get(key) for key in ("dependencies", "devDependencies", "peerDependencies"))
+    return frozenset(name for listed in lists if isinstance(listed, dict) for name in listed)
+
+
 def aliases_in(layout: Layout, folder: str) -> Patterns:
     """The `paths` and `baseUrl` of the nearest configuration that has either."""
     for name in _CONFIG_NAMES:

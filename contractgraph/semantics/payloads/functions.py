@@ -199,7 +199,8 @@ class Functions:
                 return
         if held.callers:
             if call := call_of(function, held.callers[0], flow.project):
-                yield Caller(call), held._replace(callers=held.callers[1:], entered=())
+                is_handed_over = flow.evaluator.hooks_at(call.point).fetches_key(ir.last_name(call.node))
+                yield Caller(call, is_handed_over), held._replace(callers=held.callers[1:], entered=())
             else:
                 flow.escape(held, "is returned by a wrapper")
             return

@@ -17,6 +17,7 @@ from contractgraph.semantics.values import (
     AbstractValue,
     Api,
     Closure,
+    RecordValue,
 )
 from contractgraph.support.fast_records import fast_frozen
 
@@ -93,7 +94,12 @@ class Call:
         """
         node = self.invocation.node.callee
         if isinstance(node, ir.Member):
-            return self._evaluate(ir.THIS if node.target is ir.SUPER else node.target)
+            holder = self._evaluate(ir.THIS if node.target is ir.SUPER else node.target)
+            # After `api = {get: client.get}`, `api.get` is still the client's.
+            method = self.callee.raw if isinstance(holder.raw, RecordValue) else None
+            if not isinstance(method, Api) or method.is_untyped or method.name != node.name or method.call:
+                return holder
+            return self._value(method.parent) if method.parent else holder
         callee = self.callee.raw
         if isinstance(callee, Api) and callee.call is None and callee.parent is not None:
             return self._value(callee.parent)

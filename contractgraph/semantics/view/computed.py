@@ -10,7 +10,7 @@ from contractgraph.semantics.view.call import Call
 from contractgraph.semantics.view.code import Code
 from contractgraph.semantics.view.value import Value
 
-_INDEXED = re.compile(r"\w\[[\w.()]+\](?:<[^<>()]*>)?\(|->\{?\$\w+\}?\(")
+_INDEXED = re.compile(r"\w\[[\w.()]+(?: as [\w ]+)?\](?:<[^<>()]*>)?\(|->\{?\$\w+\}?\(")
 _HANDED = re.compile(r"\b(\w+)(?:<[^<>()]*>)?\(\s*[\w$.]+\.(\w+),")
 _HELD = re.compile(r"(\w+) = getattr\(")
 

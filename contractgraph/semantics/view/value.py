@@ -13,6 +13,7 @@ from contractgraph.languages import ir
 from contractgraph.model.text import HoleKind, Text
 from contractgraph.semantics import view
 from contractgraph.semantics.conditions import reach
+from contractgraph.semantics.creations import heir_of, outermost_creation
 from contractgraph.semantics.frames import CallContext, Deferred, Frame, Lazy, Ready
 from contractgraph.semantics.patterns import api_pattern
 from contractgraph.semantics.scopes import Point, Scope
@@ -271,7 +272,10 @@ class Value:
             # Every object of a subclass passes through the same call of its base's constructor.
             callee, made = chain[0].invocation.node.callee, chain[0].invocation.frame.constructs
             is_delegated = isinstance(callee, ir.Member) and callee.target is ir.SUPER
-            return (view.Call(made.creation) if is_delegated and made and made.creation else chain[0]).identity
+            if is_delegated and made and made.creation:
+                return view.Call(made.creation).identity
+            creation = outermost_creation(chain[0].invocation)
+            return view.Call(creation).identity + heir_of(creation)
         api = next(iter(self._apis()), None)
         if api is None:
             return ""
@@ -317,7 +321,10 @@ class Value:
         return self._like(RecordValue(tuple((key, Deferred(partial(changed, key))) for key in entries)))
 
     def with_fields(self, fields: Iterable[tuple[str, Piece]]) -> Value:
-        """Return an object of a project's class with these fields assigned. Any other value is returned as it is."""
+        """Return an object or a function of the project with these fields assigned. Any other value stays as it is."""
+        if isinstance(self.raw, Closure):
+            members = RecordValue(tuple((name, Ready(raw_of(piece))) for name, piece in fields))
+            return self._like(evolve(self.raw, members=members))
         if not isinstance(self.raw, Instance):
             return self
         return self._like(evolve(self.raw, changes=tuple((name, Ready(raw_of(piece))) for name, piece in fields)))

@@ -24,6 +24,15 @@ def _interceptors(view: CodeView) -> Iterator[Fact]:
         yield from _bases(call, call.argument(0).entries().get("url"))
 
 
+def _resource(call: Call) -> Iterator[Request]:
+    """`httpResource(() => url)`, or with a record that has the `url`."""
+    described = call.argument(0).function
+    if described and call.callee.is_a("@angular/common/http.httpResource"):
+        for given in described.result().options():
+            url = given.entry("url") or given
+            yield from requests(call, given.entry("method") or "GET", url, clients=(_CLIENT,))
+
+
 def _bases(call: Call, url: Value | None) -> Iterator[ClientBase]:
     """What an interceptor puts before the request's own URL."""
     for text in url.texts() if url else ():
@@ -58,7 +67,7 @@ PLUGINS = (
         objects=("@angular/common/http.HttpClient()", "@angular/http.Http()"),
         clients=lambda call: (_CLIENT,),
         sends=(Sends((*VERBS, "jsonp"), url=Arg(0)), Sends(("request",), url=_of_request(1), method=_of_request(0))),
-        rows=(_interceptors,),
+        rows=(_interceptors, Calls(("httpResource",), _resource)),
     ),
     http_client(
         "angularjs",

@@ -26,6 +26,14 @@ def _global_default(call: Call) -> Value:
     return call.nothing.any_of(call.nothing.imported("axios").member("defaults").assigned("baseURL"))
 
 
+def _of_nest_module(call: Call) -> Value:
+    """The base that `HttpModule.register` is given, in the module that provides the caller's class."""
+    owner = call.owner
+    files = owner.code.mentioning("HttpModule", "baseURL", owner.name) if owner and call.receiver.is_a(*_NEST) else []
+    options = [record for file in files for record in file.records("baseURL")]
+    return options[0].member("baseURL") if len(options) == 1 else call.nothing
+
+
 def _own_base(call: Call) -> Value:
     config = call.argument(-1)
     return config.entries().get("baseURL", call.nothing) if config.is_record else call.nothing
@@ -37,6 +45,8 @@ class _Axios(HttpClient):
         if is_generated_runtime(view.source):
             return iter(())
         bases = [of_step(("create", "Axios"), Arg(0, field="baseURL"))]
+        if view.mentions("HttpService"):
+            bases.append(_of_nest_module)
         if view.mentioning("interceptors", "request"):
             bases.append(_intercepted)
         if any(code.assignments("baseURL") for code in view.mentioning("defaults", "baseURL")):
@@ -55,6 +65,8 @@ PLUGINS = (
             "axios.AxiosInstance()",
             "axios.AxiosStatic()",
             "redaxios",
+            "window.axios",
+            "axios-hooks",
             *_NEST,
             *_IN_VUE,
         ),

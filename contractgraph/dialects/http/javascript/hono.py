@@ -1,4 +1,4 @@
-"""Hono, its typed client, and Elysia."""
+"""Hono, its typed client, Elysia and itty-router."""
 
 from collections.abc import Iterable
 
@@ -66,6 +66,16 @@ PLUGINS = (
         callbacks=("group", "guard"),
         handles=(Handles(_HANDLES, handler=Arg(1), min_arguments=2),),
         mounts=(Mounts(("use",), child=Arg(0), takes_others=True),),
+    ),
+    HttpRouter(
+        name="itty-router",
+        languages=("javascript",),
+        requires=("itty-router",),
+        apps=("itty-router.*Router()",),
+        prefixes=dict.fromkeys(("Router", "AutoRouter", "IttyRouter"), Arg(0, field="base")),
+        then=_HANDLES,
+        # `all` mostly adds middleware.
+        handles=(Handles(VERBS, min_arguments=2),),
     ),
     typed_client("hono-client", "javascript", Calls(_SENDS, _client_request), requires=("hono/client",), calls=_SENDS),
 )

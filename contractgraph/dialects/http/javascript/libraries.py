@@ -1,8 +1,9 @@
-"""The smaller client libraries: ky, got, request, superagent, needle, ofetch, wretch and k6."""
+"""The smaller client libraries: ky, got, request, superagent, ofetch and their like."""
 
 from contractgraph.dialects.http.clients import VERBS, HttpClient, Sends
 from contractgraph.dialects.http.javascript.options import imports, option, url_or_option
 from contractgraph.dialects.rows import Arg, Pick, first
+from contractgraph.dialects.values.vue import unboxed
 from contractgraph.semantics.view import Call, Value
 
 _JAVASCRIPT = ("javascript",)
@@ -28,8 +29,18 @@ def _base(*names: str) -> Pick:
 
 
 def _reactive_url(call: Call) -> Value:
-    given = call.argument(0)
-    return given.function.result() if given.function else given.member("value") if given.is_record else given
+    return unboxed(call.argument(0))
+
+
+def _chained_method(call: Call) -> Value:
+    """From `useFetch(url).post()`, or else from the options."""
+    chained = next((later.name for later in call.following() if later.name in VERBS), None)
+    return call.nothing.joined(chained) if chained else call.argument(1).member("method")
+
+
+def _base_of_data_source(call: Call) -> Value:
+    base = call.receiver.member("baseURL")
+    return base if base.is_text or base.text().with_defaults().render("") else call.nothing
 
 
 def _wretch_url(call: Call) -> Value:
@@ -79,6 +90,15 @@ PLUGINS = (
         ),
     ),
     HttpClient(
+        name="wreck",
+        languages=_JAVASCRIPT,
+        requires=("@hapi/wreck",),
+        objects=("@hapi/wreck",),
+        then=("defaults",),
+        base=_base("baseUrl"),
+        sends=(Sends(VERBS), Sends(("request",), url=Arg(1), method=Arg(0))),
+    ),
+    HttpClient(
         name="needle",
         languages=_JAVASCRIPT,
         requires=imports("needle"),
@@ -88,11 +108,42 @@ PLUGINS = (
     HttpClient(
         name="ofetch",
         languages=_JAVASCRIPT,
-        requires=("ofetch", "$fetch", "useFetch", "useLazyFetch"),
+        requires=("ofetch", "$fetch", "useFetch", "useLazyFetch", "useNuxtApp"),
         objects=(*_OFETCH, *_NUXT),
         then=("create",),
         base=_base("baseURL"),
         sends=(Sends(("raw",), method=option("method")), Sends((), url=_reactive_url, method=option("method"))),
+    ),
+    HttpClient(
+        name="vueuse",
+        languages=_JAVASCRIPT,
+        requires=("useFetch", "createFetch"),
+        objects=("@vueuse/core.useFetch", "@vueuse/core.createFetch()"),
+        base=_base("baseUrl"),
+        sends=(Sends((), url=_reactive_url, method=_chained_method),),
+    ),
+    HttpClient(
+        name="umi-request",
+        languages=_JAVASCRIPT,
+        requires=("umi-request", *imports("umi", "@umijs/max")),
+        objects=("umi-request", "umi-request.extend()", "umi.request", "@umijs/max.request"),
+        base=_base("prefix"),
+        sends=_BY_OPTIONS,
+    ),
+    HttpClient(
+        name="rxjs-ajax",
+        languages=_JAVASCRIPT,
+        requires=("rxjs/ajax",),
+        objects=("rxjs/ajax.ajax",),
+        sends=(*_BY_OPTIONS, Sends(("getJSON",))),
+    ),
+    HttpClient(
+        name="apollo-data-source",
+        languages=_JAVASCRIPT,
+        requires=("RESTDataSource",),
+        objects=("@apollo/datasource-rest.RESTDataSource()", "apollo-datasource-rest.RESTDataSource()"),
+        base=_base_of_data_source,
+        sends=(Sends(VERBS),),
     ),
     HttpClient(
         name="wretch",

@@ -18,6 +18,7 @@ from contractgraph.semantics.view import Call, Code, CodeView, Value
 
 _BANNERS = ("@hey-api/", "openapi-typescript-codegen", "OpenAPI Generator", "swagger-typescript-api", "swagger-codegen")
 _KIOTA = re.compile(r"@microsoft/kiota-abstractions\.apiClientProxifier\(\)\.(.*)")
+_QUERY_HOOKS = ("useQuery", "useSuspenseQuery", "useInfiniteQuery", "useMutation", "queryOptions")
 _OAZAPFTS = ("@oazapfts/runtime.runtime().fetch*", "oazapfts/lib/runtime.runtime().fetch*")
 
 
@@ -109,6 +110,10 @@ def _kiota(call: Call) -> Iterator[Request]:
         yield from requests(call, call.name.upper(), path, base, origin=Origin.TYPED_CLIENT)
 
 
+def _fetch_client_base(client: Value) -> Value:
+    return client.any_of(step.argument(0).member("baseUrl") for step in client.chain()[:1])
+
+
 PLUGINS = (
     typed_client(
         "openapi-javascript",
@@ -130,8 +135,17 @@ PLUGINS = (
         languages=("javascript",),
         requires=("openapi-fetch",),
         objects=("openapi-fetch()", "openapi-fetch.Client()"),
-        base=lambda call: call.nothing.any_of(s.argument(0).member("baseUrl") for s in call.receiver.chain()[:1]),
+        base=lambda call: _fetch_client_base(call.receiver),
         sends=(Sends(METHODS), Sends(("request",), url=Arg(1), method=Arg(0))),
+        origin=Origin.TYPED_CLIENT,
+    ),
+    HttpClient(
+        name="openapi-react-query",
+        languages=("javascript",),
+        requires=("openapi-react-query",),
+        objects=("openapi-react-query()",),
+        base=lambda call: _fetch_client_base(call.receiver.chain()[0].argument(0)),
+        sends=(Sends(_QUERY_HOOKS, url=Arg(1), method=Arg(0)),),
         origin=Origin.TYPED_CLIENT,
     ),
 )

@@ -105,12 +105,15 @@ def _dev_proxies(view: CodeView) -> Iterator[Forward]:
     tables = [holder.member("proxy", "devProxy") for holder in holders if holder]
     if posixpath.basename(view.path).startswith("proxy"):
         tables = list(filter(None, [view.export("default")]))
+    # Nitro mounts each proxy at its path, which takes that path off the request.
+    strips = view.mentions("devProxy")
     for table in tables:
         listed = [(path, rule) for rule in table.items() for path in rule.member("context").literals()]
         for path, rule in listed or table.entries().items() or ([("/", table)] if table.is_text else []):
             match = PathMatch.REGEX if path.startswith("^") else PathMatch.PREFIX
             target, start = rule.member("target") if rule.is_record else rule, Text.of(path.rstrip("*"))
-            yield from (evolve(f, match=match) for f in _forwards(_site(view, path), start, target, _rewrites(rule)))
+            rewrites = (replace_prefix(path.rstrip("/"), ""),) if strips else _rewrites(rule)
+            yield from (evolve(f, match=match) for f in _forwards(_site(view, path), start, target, rewrites))
 
 
 def _next_rewrites(view: CodeView) -> Iterator[Forward]:

@@ -1,0 +1,96 @@
+"""Finds the calls that give arguments to a function which is handed to another one.
+
+In `send = retried(raw)`, `raw` is called inside `retried`, under the name of a parameter. In `useSWR("/a", raw)`, a
+library calls it with "/a".
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from attrs import evolve
+
+from contractgraph.languages import ir
+from contractgraph.semantics.frames import CallContext, Caller, Invocation
+from contractgraph.semantics.reach import is_shared
+from contractgraph.semantics.scopes import CallSite, Scope
+from contractgraph.semantics.values import AbstractValue, Closure, is_vague, options_of
+
+if TYPE_CHECKING:
+    from contractgraph.semantics.evaluator import Evaluator
+
+
+def argument_sources(scope: Scope, evaluator: Evaluator) -> Sequence[Caller]:
+    """Return a function's callers. One that only hands it over is replaced by the calls that this leads to."""
+    callers = evaluator.callers.of(scope)
+    if not scope.is_function:
+        return callers
+    found = list(_calls_of_parameter(scope, scope.host, evaluator)) if scope.host else []
+    for caller in callers:
+        host = caller.call_site
+        if host is None or not caller.handed_over:
+            found.append(caller)
+        elif evaluator.hooks_at(host.point).fetches_key(ir.last_name(host.node)):
+            found.append(evolve(caller, gives_key=True))
+        else:
+            found += _calls_of_parameter(scope, host, evaluator) or [caller]
+    return found
+
+
+def calls_another_callback(context: CallContext) -> bool:
+    """Return whether the assumed callers disagree on which function a parameter holds."""
+    for scope, caller in context.assumed.items():
+        if caller and caller.call_site and caller.calls_parameter:
+            callee = context.evaluator.calls.callee(_invocation(caller.call_site, context))
+            if not _may_be(callee, scope) and not is_vague(callee):
+                return True
+    return False
+
+
+def passes_path(caller: Caller, function: Scope, inner: CallSite) -> bool:
+    """Return whether the caller writes out the path of `inner`, as `send(client, "/a")` does for `client.get(path)`.
+
+    Until a caller gives the client, that call is no request, so nothing else shows that its path is open.
+    """
+    if caller.call_site is None or function not in inner.point.scope.outwards():
+        return False
+    passed_on = inner.node.arguments[0].value if inner.node.arguments else None
+    for parameter, argument in zip(function.parameters, caller.call_site.node.arguments, strict=False):
+        if isinstance(passed_on, ir.Name) and passed_on.name == parameter.name:
+            parts = argument.value.parts if isinstance(argument.value, ir.Template) else (argument.value,)
+            return any(isinstance(part, ir.Literal) and "/" in str(part.value) for part in parts)
+    return False
+
+
+def _calls_of_parameter(scope: Scope, host: CallSite, evaluator: Evaluator) -> list[Caller]:
+    """Return the calls that the host's function makes of the parameter that gets `scope`."""
+    callee = evaluator.calls.callee(_invocation(host, evaluator.context))
+    if not isinstance(callee, Closure) or len(callee.scopes) != 1:
+        return []
+    taker = callee.scopes[0]
+    if is_shared(taker.file.path, evaluator.project):
+        # A call in a library would go to every program that uses the library.
+        return []
+    giver = Caller(host)
+    context = evaluator.context.assuming(taker, giver)
+    return [
+        Caller(call_site, needs=((taker, giver),), calls_parameter=True)
+        for call_site in _parameter_calls(taker)
+        if _may_be(evaluator.calls.callee(_invocation(call_site, context)), scope)
+    ]
+
+
+def _parameter_calls(function: Scope) -> Iterator[CallSite]:
+    for parameter in function.parameters:
+        for call_site in function.file.calls.get(parameter.name, ()):
+            if isinstance(call_site.node.callee, ir.Name) and function in call_site.point.scope.outwards():
+                yield call_site
+
+
+def _may_be(value: AbstractValue, scope: Scope) -> bool:
+    return any(isinstance(option, Closure) and scope in option.scopes for option, _ in options_of(value))
+
+
+def _invocation(call_site: CallSite, context: CallContext) -> Invocation:
+    return Invocation(call_site.node, call_site.point, context.frame(call_site.point.scope))

@@ -1,6 +1,7 @@
 """What the looks of a text, and the name of what takes it, say about whether it names a topic, a queue or a task."""
 
 import re
+from functools import lru_cache
 
 from contractgraph.model.vocabulary import Role
 from contractgraph.support.words import words
@@ -25,7 +26,7 @@ _COMMON_VERBS = {
     **dict.fromkeys("on listen listener handle handler process register receive worker".split(), Role.CONSUMER),  # noqa: SIM905
 }
 _WORK = frozenset({"task", "job"})
-_DESTINATIONS = frozenset({"topic", "queue", "channel", "subject", "routing"})
+DESTINATIONS = frozenset({"topic", "queue", "channel", "subject", "routing"})
 _TRANSPORTS = frozenset(
     "bus eventbus messagebus broker mq pubsub messaging queue jobs tasks outbox "  # noqa: SIM905
     "redis kafka nats amqp rabbit rabbitmq mqtt nsq sqs sns pulsar celery".split()
@@ -33,8 +34,10 @@ _TRANSPORTS = frozenset(
 _PLAIN_WORDS = frozenset(
     "to with and new create start run add register do try safe basic async sync json raw batch many all "  # noqa: SIM905
     "message messages msg event events command data stream base abstract".split()
-).union(_WORK, _DESTINATIONS, _TRANSPORTS)
+).union(_WORK, DESTINATIONS, _TRANSPORTS)
 """Words that may stand beside a verb: `publishJsonEvent`, but not `publishArticle`."""
+ROLE_SIGNS = frozenset({*_VERBS, *_AGENTS, *_WORK, *_TRANSPORTS})
+"""`role_in` finds no role in names that hold none of these."""
 _OTHER_CARRIERS = frozenset(
     {"socket", "websocket", "ws", "io", "ipc", "window", "analytics", "metrics", "statsd", "limiter"}
 )
@@ -53,7 +56,7 @@ def names_a_destination(key: str) -> bool:
     """Whether a variable, field or setting is named as one that holds a topic: `ORDERS_TOPIC`, `queueName`."""
     own = [word.removesuffix("s") for word in words(key)]
     own = own[:-1] if own[-1:] in (["name"], ["key"]) else own
-    return bool(own) and (own[-1] in _DESTINATIONS or own[0] in _DESTINATIONS)
+    return bool(own) and (own[-1] in DESTINATIONS or own[0] in DESTINATIONS)
 
 
 def is_transport(name: str) -> bool:
@@ -70,6 +73,7 @@ def stated_role(name: str) -> Role | None:
     return _common_role(parts) if not _WORK.isdisjoint(parts) else None
 
 
+@lru_cache(maxsize=4096)
 def role_in(name: str, receiver: str) -> Role | None:
     """The end that a call may be. A common verb, such as `emit`, counts only on an object named like a bus."""
     if not _OTHER_CARRIERS.isdisjoint(words(receiver)):
@@ -85,7 +89,7 @@ def role_of_decorator(name: str, receiver: str) -> Role | None:
 
 def _common_role(parts: list[str]) -> Role | None:
     verbs = [word for word in parts if word in _COMMON_VERBS]
-    if verbs in (["add"], ["register"]) and not _DESTINATIONS.isdisjoint(parts):
+    if verbs in (["add"], ["register"]) and not DESTINATIONS.isdisjoint(parts):
         # `registerQueue` declares one, which either end may do.
         return None
     if not verbs or not _PLAIN_WORDS.issuperset(set(parts).difference(verbs)):

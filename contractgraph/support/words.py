@@ -1,6 +1,8 @@
-"""Compares names that differ only in case and punctuation."""
+"""Finds and compares names that differ only in case and punctuation."""
 
 import re
+from collections.abc import Iterable
+from functools import lru_cache
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
@@ -9,7 +11,28 @@ _PUNCTUATION = re.compile(r"[\W_]+")
 
 def words(name: str) -> list[str]:
     """Split a name into lower-case words. `billingBaseURL` and `BILLING_BASE_URL` give the same ones."""
-    return [word.lower() for word in _WORD.findall(name)]
+    return list(_words(name))
+
+
+@lru_cache(maxsize=20_000)
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(map(str.lower, _WORD.findall(name)))
+
+
+def lines_holding(text: str, needles: Iterable[str]) -> list[tuple[int, int]]:
+    """Return the start and end of each line that holds one of some lower-case strings, in any letter case.
+
+    A pattern that starts with no literal is tried at every character. It is far quicker on these lines alone.
+    """
+    # One byte for each character, so that offsets stay as they are.
+    folded = text.encode("ascii", "replace").lower()
+    lines = set()
+    for needle in map(str.encode, needles):
+        end = 0
+        while (at := folded.find(needle, end)) >= 0:
+            end = folded.find(b"\n", at) + 1 or len(folded)
+            lines.add((folded.rfind(b"\n", 0, at) + 1, end))
+    return sorted(lines)
 
 
 def underscored(name: str) -> str:

@@ -15,6 +15,8 @@ from contractgraph.model.text import HoleKind, Text
 from contractgraph.model.vocabulary import Origin, Role
 from contractgraph.semantics.view import Call, CallForm, CodeView, Value
 from contractgraph.support.topic_lookalikes import (
+    DESTINATIONS,
+    ROLE_SIGNS,
     is_distinctive,
     is_transport,
     looks_like_topic,
@@ -23,6 +25,7 @@ from contractgraph.support.topic_lookalikes import (
     role_of_decorator,
     stated_role,
 )
+from contractgraph.support.words import lines_holding
 
 _TOKENS = (
     *("ublish", "ubscri", "roduce", "onsume", "ueue", "QUEUE", "opic", "TOPIC", "CHANNEL", "SUBJECT", "ubject ="),
@@ -54,12 +57,10 @@ def _in_calls(view: CodeView) -> Iterator[TopicText]:
 def _likely_callees(source: str) -> list[str]:
     """A file is parsed only if a call that is named for messaging has an argument that may be a name."""
     found = set()
-    roles: dict[tuple[str, ...], Role | None] = {}
-    for call in _CALL.finditer(source):
-        at_sign, receiver, name = spelling = call.groups("")
-        if spelling not in roles:
-            roles[spelling] = (role_of_decorator if at_sign else role_in)(name, receiver)
-        if roles[spelling]:
+    lines = lines_holding(source, ("@", *ROLE_SIGNS))
+    for call in (call for start, end in lines for call in _CALL.finditer(source, start, end)):
+        at_sign, receiver, name = call.groups("")
+        if (role_of_decorator if at_sign else role_in)(name, receiver):
             arguments = _END_OF_ARGUMENTS.split(source[call.end() : call.end() + _MAX_ARGUMENTS_LENGTH], maxsplit=1)[0]
             if _MAY_BE_A_NAME.search(arguments):
                 found.add(name)
@@ -133,11 +134,21 @@ def _in_classes(view: CodeView) -> Iterator[TopicText]:
 def _in_constants(view: CodeView) -> Iterator[TopicText]:
     """`ORDERS_TOPIC = "orders.placed"`. It says nothing of which end this is, so it can only be a lead."""
     source = SourceText(view.path, view.source)
-    held = {name for key, name in _ASSIGNED.findall(view.source) if names_a_destination(key) and is_distinctive(name)}
+    held = _named_as_destinations(view.source)
     for string in source.strings() if held else ():
         if string.text in held:
             held.remove(string.text)
             yield TopicText(site=string.site, topic=Text.of(string.text))
+
+
+def _named_as_destinations(source: str) -> set[str]:
+    held = set()
+    for start, end in lines_holding(source, DESTINATIONS):
+        # The string may be on the next line.
+        for key, name in _ASSIGNED.findall(source, start, end + _MAX_ARGUMENTS_LENGTH):
+            if names_a_destination(key) and is_distinctive(name):
+                held.add(name)
+    return held
 
 
 PLUGINS = (

@@ -223,6 +223,7 @@ class Trait(Flag):
     if not TYPE_CHECKING:
         # The evaluator tests traits at nearly every step, and `Flag` works each result out anew, in Python.
         __hash__ = object.__hash__
+        __bool__ = cache(Flag.__bool__)
         __and__ = cache(Flag.__and__)
         __or__ = cache(Flag.__or__)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from contractgraph.catalog import import_roots
 from contractgraph.dialects.vendors.paths import SdkPath
@@ -29,8 +30,12 @@ def makes_a_client(call: Call, vendor_id: str, ecosystem: str) -> bool:
     """By its name alone. JavaScript's clients are also named after their services, as `new S3()` is."""
     if ecosystem == "npm" and call.form is CallForm.NEW and not _NO_CLIENT.search(call.spelling):
         return True
-    names = {_plain(call.name), _plain(call.spelling)}
-    return any(name.endswith(_plain(vendor_id)) or _CLIENT.search(name) for name in names)
+    return names_a_client(call.spelling, vendor_id) or names_a_client(call.name, vendor_id)
+
+
+@lru_cache(maxsize=20_000)
+def names_a_client(name: str, vendor_id: str) -> bool:
+    return _plain(name).endswith(_plain(vendor_id)) or _CLIENT.search(_plain(name)) is not None
 
 
 def client_steps(call: Call, callee: SdkPath) -> list[Call]:

@@ -38,6 +38,11 @@ def _package_of(layout: Layout, path: str) -> str:
     return declared[1].decode().replace("`", "") if declared else ""
 
 
+# An indented function or variable is a member or a local, and so no name of the package.
+_KOTLIN_DECLARATION = (
+    r"^(?:.*?(?:class|interface|object|typealias)|(?!  |\t).*?(?:fun|val|var))\s(?:[^\n(=]*[\s.])?NAME\b"
+)
+
 LANGUAGES = (
     Language(
         name="jvm",
@@ -61,7 +66,7 @@ LANGUAGES = (
         imports=_IMPORTS,
         locate=locate,
         separator="",
-        declaration=r"(?:class|interface|object|typealias|fun|val|var)\s(?:[^\n(=]*[\s.])?NAME\b",
+        declaration=_KOTLIN_DECLARATION,
         implicit_this=True,
         has_extensions=True,
         import_names=import_names,

@@ -5,6 +5,14 @@ from contractgraph.languages.language import Language
 from contractgraph.languages.ruby.lower import RubyLowerer
 from contractgraph.languages.suffixes import suffixes_of
 
+_DECLARATION = (
+    r"^(?:[ \t]*(?:class|module)[ \t]+(?:::)?NAME\b"
+    # An indented name in lower case is a local variable.
+    r"|(?:[ \t]+(?![a-z_]))?NAME[ \t]*(?:\|\|)?=[^=~]"
+    # An indented `def` is a method, unless it stands in a branch at the top level.
+    r"|(?:(?:if|elsif|else|unless|begin|rescue)\b.*\n(?:(?:[ \t\r].*)?\n)*?[ \t]+)?def[ \t]+NAME\b)"
+)
+
 LANGUAGES = (
     Language(
         name="ruby",
@@ -16,7 +24,7 @@ LANGUAGES = (
         # `require` binds no name: every constant lives in one global namespace.
         locate=lambda module, origin, layout: (),
         separator="",
-        declaration=r"^[ \t]*(?:(?:class|module|def)[ \t]+(?:::)?NAME\b|NAME[ \t]*(?:\|\|)?=[^=~])",
+        declaration=_DECLARATION,
         class_part=r"^[ \t]*(?:class|module)[ \t]+(?:\w*::)*NAME\b",
         implicit_this=True,
         open_namespaces=True,

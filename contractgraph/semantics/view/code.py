@@ -156,7 +156,7 @@ class Code:
         return self.context.evaluator.project.file(self.path)
 
     def _scopes(self) -> list[Scope]:
-        return sorted(self._file.scopes.values(), key=lambda scope: scope.site) if self._file else []
+        return sorted(self._file.scopes.values(), key=lambda scope: scope.site.line) if self._file else []
 
 
 def files_matching(code: Code, pattern: str, name: str) -> list[Code]:

@@ -48,7 +48,8 @@ PLUGINS = (
         origin=Origin.INFERRED,
         languages=("csharp", "go", "javascript", "jvm", "php", "python", "ruby", "rust"),
         requires=("pb", "proto", "Proto", "grpc", "Grpc", "stub.", "Stub."),
-        mention=r"pb2?\b|[pP]roto(?:s|buf)?\b|[gG]rpc|[sS]tub\.",
+        # `pb-2` is a class of a style sheet.
+        mention=r"pb2?\b(?!-)|[pP]roto(?:s|buf)?\b|[gG]rpc|[sS]tub\.",
         rows=(_possible_rpcs,),
     ),
 )

@@ -11,6 +11,7 @@ from contractgraph.dialects.rows import RowDialect
 from contractgraph.model.facts.http import PossibleOperation
 from contractgraph.model.vocabulary import ContractType, Origin
 from contractgraph.semantics.view import Call, CallForm, CodeView
+from contractgraph.support.paths import join
 from contractgraph.support.routes.lookalikes import is_store, method_in
 from contractgraph.support.words import words
 
@@ -48,9 +49,14 @@ def _imports_absent_client(view: CodeView) -> bool:
     for statement in _IMPORT.findall(f"\n{view.source}"):
         found = _MODULE.search(statement.strip())
         module = (found[1] or found[2]) if found else ""
-        if _is_client(module) and not view.locate(module):
+        if _is_client(module) and not _is_in_project(module, view):
             return True
     return False
+
+
+def _is_in_project(module: str, view: CodeView) -> bool:
+    """Ruby's `require` binds no name, so `locate` doesn't follow it. It looks in `lib`."""
+    return bool(view.locate(module) or view.open(join(view.module.path, f"lib/{module}.rb")))
 
 
 def _client(call: Call, is_on_client: bool) -> str | None:

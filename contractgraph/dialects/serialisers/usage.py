@@ -19,7 +19,8 @@ _UNTYPED = (".py", ".rb", ".js", ".ts", ".mjs", ".cjs")
 
 
 def payload_uses(facts: Iterable[Fact], code: CodeView) -> Iterator[PayloadUse]:
-    return followed(sorted(set(filter(None, map(_start_of, facts)))), code, SCAN)
+    starts = sorted(set(filter(None, map(_start_of, facts))))
+    return followed(starts, code, SCAN) if starts else iter(())
 
 
 def followed(starts: Iterable[Start], code: CodeView, effort: Effort) -> Iterator[PayloadUse]:

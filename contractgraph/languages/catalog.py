@@ -1,6 +1,6 @@
 """The languages that have a front end."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from contractgraph.languages import apex, csharp, go, javascript, jvm, php, python, ruby, rust
 from contractgraph.languages.language import Language
@@ -23,5 +23,6 @@ def _by_suffix() -> dict[str, Language]:
     return {suffix: language for language in languages() for suffix in language.suffixes}
 
 
+@lru_cache(maxsize=50_000)
 def language_of(path: str) -> Language | None:
     return _by_suffix().get(path[path.rfind(".") :])

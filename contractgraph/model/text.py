@@ -69,7 +69,7 @@ class Text:
         trail: tuple[Step, ...] = ()
         for piece in pieces:
             if isinstance(piece, Text) and piece.trail:
-                trail += tuple(step for step in piece.trail if step not in trail)
+                trail += tuple(step for step in piece.trail if step not in trail) if trail else piece.trail
             for part in piece.parts if isinstance(piece, Text) else (piece,):
                 if isinstance(part, str) and parts and isinstance(parts[-1], str):
                     parts[-1] += part
@@ -115,6 +115,8 @@ class Text:
 
     def fill(self, value_of: Callable[[Hole], Text | None]) -> Text:
         """Replace each hole for which `value_of` gives a text."""
+        if self.literal:
+            return self
         pieces = [part if isinstance(part, str) else value_of(part) or part for part in self.parts]
         return Text.of(Text((), self.trail), *pieces)
 
@@ -130,7 +132,7 @@ class Text:
 
     def render(self, hole: str = "{}") -> str:
         """Return the text as a string, with `hole` in place of each part that isn't literal."""
-        return "".join(part if isinstance(part, str) else hole for part in self.parts)
+        return "".join([part if isinstance(part, str) else hole for part in self.parts])
 
     def __add__(self, other: Text | str) -> Text:
         return Text.of(self, other)

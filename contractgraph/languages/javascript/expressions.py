@@ -79,7 +79,7 @@ class JavaScriptExpressionLowerer(TypeLowerer):
             return DEFAULT_EXPORT
         if is_exports(target) and f"exports.{name} =".encode() in self.source:
             return ir.exported(name)
-        return ir.Member(target, name)
+        return ir.Member(target, name, node.end_point.row + 1)
 
     def on_subscript_expression(self, node: Node) -> ir.Expression:
         target = self.value(node.child_by_field_name("object"))

@@ -49,7 +49,7 @@ class JavaLowerer(JvmLowerer):
         self.import_(node, self.names(self.first(node)), everything=self.first(node, "asterisk") is not None)
 
     def on_identifier(self, node: Node) -> ir.Expression:
-        return ir.Name(self.text(node))
+        return ir.Name(self.text(node), node.end_point.row + 1)
 
     on_type_identifier = on_integral_type = on_floating_point_type = on_boolean_type = on_identifier
 

@@ -66,7 +66,8 @@ class PythonLowerer(Lowerer):
 
     def on_attribute(self, node: Node) -> ir.Expression:
         name = self.text(node.child_by_field_name("attribute"))
-        return ir.Member(self.value(node.child_by_field_name("object")), ir.CONSTRUCTOR if name == "__init__" else name)
+        target = self.value(node.child_by_field_name("object"))
+        return ir.Member(target, ir.CONSTRUCTOR if name == "__init__" else name, node.end_point.row + 1)
 
     def on_subscript(self, node: Node) -> ir.Expression:
         target, *keys = self.values(node.named_children)

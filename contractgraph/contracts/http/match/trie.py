@@ -59,8 +59,11 @@ class Trie(Generic[T]):
     """By the segment in lower case."""
     patterns: dict[str, Trie[T]] = field(factory=dict)
     values: list[tuple[Segments, T]] = field(factory=list)
+    _found: dict[tuple[Segments, bool], list[Fit[T]]] = field(factory=dict)
+    """A path is looked up many times: for each method, caller and gateway, and again for its near misses."""
 
     def add(self, path: Segments, value: T) -> None:
+        self._found.clear()
         node = self
         for segment in path:
             children = node.patterns if "{" in segment else node.literals
@@ -69,12 +72,12 @@ class Trie(Generic[T]):
 
     def find(self, path: Segments, *, guesses: bool = True) -> list[Fit[T]]:
         """Every route that the path fits, in any letter case, best first."""
-        fits = [
-            Fit(value, meetings, _same_case(route, path))
-            for node, meetings in self._ends(path, guesses)
-            for route, value in node.values
-        ]
-        return sorted(fits, key=lambda fit: fit.rank)
+        if (path, guesses) not in self._found:
+            fits = []
+            for node, meetings in self._ends(path, guesses):
+                fits += [Fit(value, meetings, _same_case(route, path)) for route, value in node.values]
+            self._found[path, guesses] = sorted(fits, key=lambda fit: fit.rank)
+        return self._found[path, guesses].copy()
 
     def goes_deeper(self, path: Segments) -> bool:
         return any(node.literals or node.patterns for node, _ in self._ends(path, True))

@@ -37,18 +37,35 @@ class Backlog:
     def __init__(self, batches: Sequence[Tasks]) -> None:
         self.refused: dict[str, str] = {}
         """The files that crashed a worker or took too long, each with the reason. No later batch parses them."""
-        self._count = len(batches)
+        self._languages = [_language_of(batch) for batch in batches]
+        self._begun: set[str] = set()
         self._left = dict(enumerate(batches))
         self._next: dict[object, int] = {}
         self._lock = threading.Lock()
 
     def take(self, worker: object) -> Tasks:
-        """Return the batch after the worker's last. If that is gone, start halfway along the longest stretch left."""
+        """Return the batch after the worker's last. If that is gone, start a new stretch."""
         with self._lock:
             index = self._next.get(worker, 0)
             if index not in self._left:
-                runs = groupby(range(self._count), key=self._left.__contains__)
-                longest = max((list(run) for is_left, run in runs if is_left), key=len)
-                index = longest[len(longest) // 2]
+                index = self._new_start()
             self._next[worker] = index + 1
+            self._begun.add(self._languages[index])
             return self._left.pop(index)
+
+    def _new_start(self) -> int:
+        """Languages share no files, so begin the largest that no worker has. Else halve the longest stretch left."""
+        unbegun = Counter(language for language in self._languages if language not in self._begun)
+        if unbegun:
+            return self._languages.index(max(unbegun, key=unbegun.__getitem__))
+        runs = groupby(range(len(self._languages)), key=self._left.__contains__)
+        longest = max((list(run) for is_left, run in runs if is_left), key=len)
+        return longest[len(longest) // 2]
+
+
+def _language_of(batch: Tasks) -> str:
+    """Return the language of a batch's first file."""
+    from contractgraph.languages.catalog import language_of
+
+    language = language_of(next(iter(batch), ""))
+    return language.name if language else ""

@@ -241,7 +241,7 @@ def _parts(project: Project, key: tuple[Scope, str]) -> list[Scope]:
         paths = project.mentioning(member, paths)
     paths = [p for p in paths if p == path or project.matches(p, pattern, scope.name)][:_MAX_PARTS]
     nesting = _nesting(scope)
-    namesakes = (s for file in project.files(paths) for s in file.scopes.values() if s.name == scope.name)
+    namesakes = (s for file in project.files(paths) for s in file.scopes_by_name.get(scope.name, ()))
     found = [s for s in namesakes if s.is_class and _nesting(s) == nesting]
     return found if scope in found else [scope, *found]
 

@@ -10,7 +10,13 @@ from typing import Any
 from attrs import frozen
 
 from contractgraph.catalog import Catalog, catalog, import_roots
-from contractgraph.dialects.vendors.clients import BASE_MEMBERS, client_steps, given_bases, makes_a_client, names_a_client
+from contractgraph.dialects.vendors.clients import (
+    BASE_MEMBERS,
+    client_steps,
+    given_bases,
+    makes_a_client,
+    names_a_client,
+)
 from contractgraph.dialects.vendors.paths import ECOSYSTEM_BY_LANGUAGE, SdkPath, is_own_call, sdk_path
 from contractgraph.languages.catalog import language_of
 from contractgraph.model.facts.base import Fact
@@ -70,7 +76,7 @@ class ClientReader(_VendorDialect):
         )
 
     def _candidates(self, view: CodeView) -> list[Call]:
-        """Leave out the bare names that are no client's, nor an alias of one. To resolve them would parse many files."""
+        """Leave out the bare names that are neither a client's nor an alias of one. Resolving them is costly."""
         words = set(re.findall(r"\w+", view.source))
         names = sorted(word for word in words if any(names_a_client(word, id) for id in self.vendors))
         named = set(view.calls(*names)) if names else set()

@@ -20,11 +20,9 @@ from contractgraph.dialects.http.path_callees import (
     methods_named,
 )
 from contractgraph.dialects.http.resource_chains import PICKERS, ChainedCall, has_resources, request_of
-from contractgraph.languages import ir
 from contractgraph.model.facts.http import METHODS, PathText, PathUse
 from contractgraph.model.text import EMPTY, Text, join_paths
-from contractgraph.semantics.view import HOLE, Call, CallForm, CodeView, TextUse, Value
-from contractgraph.semantics.view.code import calls_named
+from contractgraph.semantics.view import HOLE, Call, CallForm, CodeView, TextUse, Value, argument_names, calls_named
 from contractgraph.support.routes.lookalikes import (
     is_client,
     is_sending,
@@ -133,15 +131,15 @@ def _is_own(call: Call) -> bool:
 
 def _requests(call: Call, *, is_client_call: bool) -> Iterator[PathText]:
     """The path is the first argument, or the one after the method."""
-    nodes = [argument.value for argument in call.invocation.node.arguments]
-    at = next((at + 1 for at, node in enumerate(nodes[:2]) if _names_method(node)), 0)
-    method = method_in(call.spelling)
-    if at >= call.count or not (at or is_client_call or (method and _is_built(nodes[0]))) or is_of_a_store(call):
+    names, method = argument_names(call), method_in(call.spelling)
+    at = next((at + 1 for at, name in enumerate(names[:2]) if _is_method(name, call, at)), 0)
+    is_sent = bool(at) or is_client_call
+    if at >= call.count or not (is_sent or (method and names_path(names[0]))) or is_of_a_store(call):
         return
     value = call.argument(at)
-    texts = value.texts()[:_MAX_TEXTS] if value.is_text else []
-    if spread := _segments(call.arguments[at:]) or (None if texts else _built(value)):
-        texts = [spread]
+    texts = value.texts()[:_MAX_TEXTS] if value.is_text and is_sent else []
+    if joined := (_segments(call.arguments[at:]) if is_sent else None) or _built(value):
+        texts = [joined]
     for text in texts:
         outline = text.with_defaults().render(HOLE)
         if _WORD.fullmatch(outline) or looks_like_path(outline):
@@ -152,14 +150,8 @@ def _requests(call: Call, *, is_client_call: bool) -> Iterator[PathText]:
             )
 
 
-def _names_method(node: ir.Expression) -> bool:
-    name = str(node.value) if isinstance(node, ir.Literal) else ir.last_name(node)
-    is_constant = isinstance(node, ir.Literal) or not name.islower()
-    return is_constant and name.upper().removeprefix("METHOD") in METHODS
-
-
-def _is_built(node: ir.Expression) -> bool:
-    return isinstance(node, ir.CallExpr) and names_path(ir.last_name(node))
+def _is_method(name: str, call: Call, at: int) -> bool:
+    return name.upper().removeprefix("METHOD") in METHODS and bool(methods_named(call.argument(at)))
 
 
 def _built(value: Value) -> Text | None:

@@ -6,8 +6,8 @@ of this package name each other's classes through it, as `view.Call`, which Pyth
 
 from contractgraph.languages.ir import CONSTRUCTOR, INDEX, CallForm, Trait
 from contractgraph.semantics.module_exports import Export, ExportKind
-from contractgraph.semantics.view.call import Call, call_at, comparisons
-from contractgraph.semantics.view.code import Code, exports_of, files_matching, may_have_importers
+from contractgraph.semantics.view.call import Call, argument_names, call_at, comparisons, holder_of
+from contractgraph.semantics.view.code import Code, calls_named, exports_of, files_matching, may_have_importers
 from contractgraph.semantics.view.code_view import CodeView, from_source, shared_facts
 from contractgraph.semantics.view.computed import (
     arguments_named,
@@ -43,10 +43,12 @@ __all__ = [
     "Trait",
     "Value",
     "Variable",
+    "argument_names",
     "arguments_named",
     "assigned_in",
     "call_at",
     "callers_assumed",
+    "calls_named",
     "comparisons",
     "computed_calls",
     "computed_member",
@@ -57,6 +59,7 @@ __all__ = [
     "from_source",
     "handed_calls",
     "handed_members",
+    "holder_of",
     "injected_into",
     "is_class",
     "lookup_tables",

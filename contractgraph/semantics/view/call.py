@@ -226,6 +226,12 @@ def comparisons(test: ir.Expression | None, point: Point, frame: Frame) -> list[
     return [(value(left), value(right)) for left, right in equalities(test)]
 
 
+def argument_names(call: Call) -> list[str]:
+    """Return each argument's text if it is a literal, or else its last name, or its callee's. Nothing is evaluated."""
+    nodes = (argument.value for argument in call.invocation.node.arguments)
+    return [str(node.value) if isinstance(node, ir.Literal) else ir.last_name(node) for node in nodes]
+
+
 def holder_of(call: Call, member: str) -> view.Value | None:
     """Return `x` if the call's first argument is written as `x.member`. The member itself is not evaluated."""
     node = call.invocation.node.arguments[0].value if call.count else None

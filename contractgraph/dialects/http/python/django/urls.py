@@ -15,8 +15,7 @@ from contractgraph.model.facts.base import Fact
 from contractgraph.model.facts.http import ANY_METHOD, Mount, Route, UnreadRoutes
 from contractgraph.model.sites import Site
 from contractgraph.model.text import EMPTY, Hole, HoleKind, Text
-from contractgraph.semantics.view import Call, CodeView, Value
-from contractgraph.semantics.view.call import holder_of
+from contractgraph.semantics.view import Call, CodeView, Value, holder_of
 
 _PATTERN_NAMES = ("path", "re_path", "url")
 _PATTERNS = tuple(

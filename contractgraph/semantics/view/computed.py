@@ -10,25 +10,27 @@ from contractgraph.semantics.view.call import Call
 from contractgraph.semantics.view.code import Code
 from contractgraph.semantics.view.value import Value
 
-_INDEXED = re.compile(r"\w\[[\w.()]+(?: as [\w ]+)?\](?:<[^<>()]*>)?\(|->\{?\$\w+\}?\(")
+_INDEXED = re.compile(r"\[(?<=\w\[)[\w.()]+(?: as [\w ]+)?\](?:<[^<>()]*>)?\(|->\{?\$\w+\}?\(")
 _HANDED = re.compile(r"\b(\w+)(?:<[^<>()]*>)?\(\s*[\w$.]+\.(\w+),")
-_HELD = re.compile(r"(\w+) = getattr\(")
+_HELD = re.compile(r"\b(\w++) = getattr\(")
 
 
 def computed_calls(code: Code) -> list[Call]:
     """Return the calls whose method is looked up at run time, by an index or by `getattr`."""
-    held = _HELD.findall(code.source) if "getattr(" in code.source else ()
+    source = code.source
+    held = _HELD.findall(source) if " = getattr(" in source else ()
     found = code.calls(*held) if held else []
-    if (")(" in code.source and "getattr(" in code.source) or _INDEXED.search(code.source):
+    if (")(" in source and "getattr(" in source) or _INDEXED.search(source):
         found += [call for call in code.calls() if isinstance(call.invocation.node.callee, ir.CallExpr)]
     return found
 
 
 def handed_calls(code: Code, members: tuple[str, ...]) -> list[Call]:
     """Return the calls of a parameter, in the functions that this file passes one of these methods to."""
-    if not any(f".{member}," in code.source for member in members):
+    source = code.source
+    if not any(f".{member}," in source for member in members):
         return []
-    receivers = {receiver for receiver, member in _HANDED.findall(code.source) if member in members}
+    receivers = {receiver for receiver, member in _HANDED.findall(source) if member in members}
     found = []
     for function in code.functions() if receivers else ():
         for parameter in function.parameters if function.name in receivers else ():

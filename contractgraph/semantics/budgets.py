@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from contractgraph.model.claims import Claim
 from contractgraph.model.facts.base import SURROUNDINGS, Fact, texts_of
 from contractgraph.semantics.evaluator import Evaluator
+from contractgraph.semantics.frames import Caller
+from contractgraph.semantics.project import Project
 
 MAX_CALLERS_DEEP = 8
 MAX_READINGS = 5000
@@ -19,6 +21,8 @@ MAX_BLANKS = 30
 """Stop following callers after this many in a row reveal no literal part of the address."""
 MAX_REPEATS = 150
 """Stop following distant callers after this many give a result that was already found."""
+MAX_IDLE_CALLERS = 4
+"""When the budget for a host is spent, skip a module's other callers after this many in a row add nothing."""
 SPENT = f"the value is more than {MAX_CALLERS_DEEP} callers away, or has too many of them to follow"
 _FAR = 4
 _STAGE = MAX_ASIDE_WORK // 5
@@ -64,6 +68,33 @@ class Budget:
         if depth >= MAX_CALLERS_DEEP or self._blanks > MAX_BLANKS or (depth >= _FAR and self._repeats > MAX_REPEATS):
             return True
         return self._readings > MAX_READINGS or self._evaluator.work - self._started > MAX_WORK
+
+
+class Progress:
+    """Counts the callers of one function that only repeat what others in their module gave."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._idle: dict[str, int] = {}
+        self._seen: set[tuple[object, ...]] = set()
+
+    def note(self, caller: Caller, facts: Sequence[Fact | Claim]) -> None:
+        gists, module = set(map(_gist, facts)), self._module_of(caller)
+        self._idle[module] = self._idle.get(module, 0) + 1 if gists <= self._seen else 0
+        self._seen |= gists
+
+    def is_stalled(self, caller: Caller) -> bool:
+        return caller.call_site is not None and self._idle.get(self._module_of(caller), 0) >= MAX_IDLE_CALLERS
+
+    def _module_of(self, caller: Caller) -> str:
+        return self._project.owner_of(caller.call_site.site.file).path if caller.call_site else ""
+
+
+def _gist(fact: Fact | Claim) -> tuple[object, ...]:
+    """Return where a fact is, with the literal parts and the settings of its texts."""
+    texts = [text for _, text in texts_of(fact)]
+    settings = (hole for text in texts for hole in text.holes() if hole.is_setting)
+    return fact.site if isinstance(fact, Fact) else None, *(text.render() for text in texts), *settings
 
 
 def _is_blank(fact: Fact | Claim) -> bool:

@@ -43,6 +43,13 @@ class CallChain:
     def call_sites(self) -> list[CallSite]:
         return [self.call_site, *(hop.caller.call_site for hop in self.hops if hop.caller.call_site)]
 
+    def assuming(self, owner: Scope, caller: Caller | None, context: CallContext) -> CallContext:
+        """Return the context with one more caller. A function is on the stack if it holds a call that is."""
+        on_stack = (hop.caller.call_site for hop in self.hops if hop.owner in context.stack)
+        call_sites = (self.call_site, *filter(None, on_stack))
+        holds_call = any(owner in call_site.point.scope.outwards() for call_site in call_sites)
+        return context.assuming(owner, caller, is_on_stack=owner.is_function and holds_call)
+
     def roles(self) -> tuple[list[CallSite], list[CallSite]]:
         """Return the calls from the one that names the operation upwards, and the others, which only give values."""
         chain, givers = [self.call_site], []

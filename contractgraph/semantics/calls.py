@@ -9,7 +9,7 @@ from attrs import evolve
 from contractgraph.languages import ir
 from contractgraph.model.text import Hole, HoleKind, Text
 from contractgraph.semantics.arguments import Arguments, likeness
-from contractgraph.semantics.conditions import UndecidedError, reach
+from contractgraph.semantics.conditions import UndecidedError, is_too_costly_for_test, reach
 from contractgraph.semantics.containers import LOOK_UPS, stored_object
 from contractgraph.semantics.frames import CallContext, Caller, Frame, Invocation, Lazy, Ready, Thunk
 from contractgraph.semantics.mutations import is_fluent
@@ -105,8 +105,7 @@ class Calls:
         return as_unknown_api(callee).called(invocation)
 
     def run(self, closure: Closure, invocation: Invocation | None, context: CallContext) -> AbstractValue:
-        # With no caller assumed a result is computed once and remembered; otherwise it would be for each caller.
-        if self.evaluator.is_testing and context.assumed and invocation is not None:
+        if invocation is not None and is_too_costly_for_test(context):
             raise UndecidedError
         frame = self.frame_for(closure, invocation, context)
         scope = frame.scope

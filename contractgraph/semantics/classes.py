@@ -75,7 +75,9 @@ class Classes:
             if isinstance(part.node, ir.ClassDef) and part.defined_at is not None:
                 frame = self.evaluator.context.frame(part.defined_at.scope)
                 for node in part.node.bases:
-                    base = self.evaluator.namespaces.whole(self.evaluator.evaluate(node, part.defined_at, frame))
+                    base = self.evaluator.namespaces.whole(
+                        self.evaluator.in_full(Thunk(node, part.defined_at, frame).get)
+                    )
                     found += [b for b, _ in options_of(base) if isinstance(b, (ClassValue, Api))]
         return found
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from contractgraph.languages import ir
 from contractgraph.model.text import EMPTY, HoleKind, Text
-from contractgraph.semantics.frames import Frame, Invocation
+from contractgraph.semantics.frames import CallContext, Frame, Invocation
 from contractgraph.semantics.scopes import FALLS_THROUGH, Point
 from contractgraph.semantics.text_tests import TEXT_TESTS
 from contractgraph.semantics.values import (
@@ -28,6 +28,8 @@ from contractgraph.semantics.values import (
     options_of,
 )
 
+_MAX_TEST_STEPS = 60
+"""A test of what a parser or an interpreter returns would run all of it, and its own tests in turn."""
 _EQUALITY_METHODS = frozenset({"equals", "Equals", "eql?", "equalsIgnoreCase"})
 _MEMBERSHIP_METHODS = frozenset({"containsKey", "ContainsKey", "has", "key?", "has_key?"})
 _EMPTINESS_TESTS = {
@@ -41,6 +43,15 @@ _CASE_METHODS = frozenset({"upper", "lower", "toUpperCase", "toLowerCase", "ToUp
 
 class UndecidedError(Exception):
     """Ends the evaluation of a condition that turns out to need a function's result."""
+
+
+def is_too_costly_for_test(context: CallContext) -> bool:
+    """Return whether a condition is being decided, and is not worth running another function for.
+
+    With no caller assumed, a result is computed once and remembered. Otherwise it would be for each caller.
+    """
+    started = context.evaluator.test_started
+    return started is not None and (context.is_for_callers or context.evaluator.work - started > _MAX_TEST_STEPS)
 
 
 def truth(test: ir.Expression, point: Point, frame: Frame) -> bool | None:
@@ -236,16 +247,18 @@ def _plain_value(node: ir.Expression, point: Point, frame: Frame) -> AbstractVal
         root = root.target if isinstance(root, ir.Member) else root.callee
     if not isinstance(root, (ir.Name, ir.Literal)):
         return None
-    if isinstance(node, ir.Name) and frame.context.assumed and _holds_opaque_result(node.name, point, frame):
+    if isinstance(node, ir.Name) and frame.context.is_for_callers and _holds_opaque_result(node.name, point, frame):
         return None
     evaluator = frame.context.evaluator
-    was_testing, evaluator.is_testing = evaluator.is_testing, True
+    outer = evaluator.test_started
+    if outer is None:
+        evaluator.test_started = evaluator.work
     try:
         return evaluator.evaluate(node, point, frame)
     except UndecidedError:
         return None
     finally:
-        evaluator.is_testing = was_testing
+        evaluator.test_started = outer
 
 
 def _holds_opaque_result(name: str, point: Point, frame: Frame) -> bool:

@@ -103,10 +103,12 @@ class Evaluator:
         self.owners: dict[str, Scope] = {}
         self.summaries: dict[tuple[object, ...], Summary] = {}
         """What the searches for the hosts of a class have found."""
+        self.shared_contexts: dict[tuple[object, frozenset[Scope]], CallContext] = {}
+        """The contexts that several chains of callers have in common, by what they assume and their stack."""
         self.work = 0
         """How many steps have been taken in all."""
-        self.is_testing = False
-        """A condition is being decided, which is not worth running a function for."""
+        self.test_started: int | None = None
+        """While a condition is being decided, what `work` was at its start."""
         self._depth = self._steps = 0
         self._handlers, self._simplify = {**_HANDLERS, **policy.handlers}, policy.simplify
         self._inspected: list[InspectedParameter] | None = None
@@ -129,6 +131,14 @@ class Evaluator:
         """Add a parameter to the result of the nearest `inspecting`. Outside one, this does nothing."""
         if self._inspected is not None and hole is not None and hole.kind is HoleKind.PARAMETER:
             self._inspected.append(InspectedParameter(hole.owner, is_typed, hole.name))
+
+    def in_full(self, compute: Callable[[], T]) -> T:
+        """Return a result that is kept for all who ask, so that a condition which asks first must not cut it short."""
+        outer, self.test_started = self.test_started, None
+        try:
+            return compute()
+        finally:
+            self.test_started = outer
 
     def owner_key(self, scope: Scope) -> str:
         key = scope.key

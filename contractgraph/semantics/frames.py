@@ -47,20 +47,64 @@ class CallContext:
     frames: dict[Scope, Frame] = Factory(dict)
     constructors: dict[tuple[object, ...], list[Frame]] = Factory(dict)
     """The frames of each object's constructors. Like `frames`, they become garbage with the context."""
+    stack: frozenset[Scope] = frozenset()
+    """The assumed functions that lead down to the call that is being read."""
 
-    def assuming(self, scope: Scope, caller: Caller | None) -> CallContext:
+    @property
+    def is_for_callers(self) -> bool:
+        """Whether this is one of the many contexts that callers are followed in, and not the evaluator's own."""
+        return self is not self.evaluator.context
+
+    def assuming(self, scope: Scope, caller: Caller | None, *, is_on_stack: bool = False) -> CallContext:
         needs = dict(caller.needs) if caller else {}
-        return CallContext(self.evaluator, {**needs, **self.assumed, scope: caller})
+        stack = self.stack | {scope} if is_on_stack else self.stack
+        return CallContext(self.evaluator, {**needs, **self.assumed, scope: caller}, stack=stack)
 
     def frame(self, scope: Scope) -> Frame:
-        if scope.defined_at is None and self.assumed:
-            return self.evaluator.context.frame(scope)
         frame = self.frames.get(scope)
-        if frame is None:
-            frame = self.frames[scope] = Frame(scope, self)
-            if caller := self.assumed.get(scope):
-                self.evaluator.calls.enter(frame, caller)
+        if frame is not None:
+            return frame
+        home = self._home_of(scope)
+        if home is not self:
+            frame = self.frames[scope] = home.frame(scope)
+            return frame
+        frame = self.frames[scope] = Frame(scope, self)
+        if caller := self.assumed.get(scope):
+            self.evaluator.calls.enter(frame, caller)
         return frame
+
+    def _home_of(self, scope: Scope) -> CallContext:
+        """Return the context that evaluates a scope's code.
+
+        What a function passes doesn't depend on the functions below it on the stack. So its frame lives in a context
+        without them, and is shared by every chain of callers that goes through it. A `main` that makes a client is
+        then evaluated once, and not once for each of the client's operations.
+        """
+        if scope.defined_at is None:
+            return self.evaluator.context
+        if not self.stack or not scope.is_function:
+            return self
+        below = self._unneeded_by(scope)
+        if not below:
+            return self
+        kept = {owner: caller for owner, caller in self.assumed.items() if owner not in below}
+        key, shared = (frozenset(kept.items()), self.stack - below), self.evaluator.shared_contexts
+        if key not in shared:
+            shared[key] = CallContext(self.evaluator, kept, stack=key[1])
+        return shared[key]
+
+    def _unneeded_by(self, scope: Scope) -> set[Scope]:
+        """Return the functions on the stack that lead neither to `scope` nor to an assumed creator or setter."""
+        unneeded = set(self.stack)
+        needed = [*scope.outwards(), *(owner for owner in self.assumed if owner not in unneeded)]
+        unneeded.difference_update(needed)
+        for owner in needed:
+            caller = self.assumed.get(owner)
+            if caller and caller.call_site:
+                around = unneeded.intersection(caller.call_site.point.scope.outwards())
+                unneeded -= around
+                needed += around
+        return unneeded
 
 
 @define(eq=False)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from functools import partial
 from typing import TYPE_CHECKING
 
 from attrs import evolve
@@ -12,7 +13,7 @@ from contractgraph.model.sites import Site, Step
 from contractgraph.model.text import EMPTY, Hole, HoleKind, Text
 from contractgraph.semantics.conditions import arm_conditions, live_arms
 from contractgraph.semantics.containers import stored_object
-from contractgraph.semantics.frames import Frame, Ready, Thunk
+from contractgraph.semantics.frames import Deferred, Frame, Ready, Thunk
 from contractgraph.semantics.scopes import Definition, Point, Scope, field_key
 from contractgraph.semantics.values import (
     ALWAYS,
@@ -134,7 +135,7 @@ class Names:
             own = self.value_of(only, frame) if hoisted or only.point.order < point.order else None
         elif definitions and all(isinstance(d.node, ir.FunctionDef) for d in definitions) and not scope.is_function:
             own = Closure(tuple(scope.file.scopes[d.node] for d in definitions if isinstance(d.node, ir.FunctionDef)))
-        else:
+        elif (own := self._despite_calls(definitions, point, frame)) is None:
             reaching = self.reaching(name, point, frame)
             if nested and not any(definition for definition, _ in reaching):
                 reaching = self.reaching(name, scope.end, frame)
@@ -147,6 +148,18 @@ class Names:
         if not elsewhere or scope.is_class:
             return own
         return self.evaluator.once(frame, (name, own), self._with_assignments, own, elsewhere, frame)
+
+    def _despite_calls(self, definitions: list[Definition], point: Point, frame: Frame) -> AbstractValue | None:
+        """Return the value of a name that is set once, if the calls such as `query.Add(...)` leave it as it is.
+
+        Each of them may be behind a test, which then needs no deciding.
+        """
+        if not definitions or definitions[0].point.order >= point.order or definitions[0].is_in_place:
+            return None
+        if not all(isinstance(later.node, ir.CallExpr) for later in definitions[1:]):
+            return None
+        value = self.value_of(definitions[0], frame)
+        return None if type(value) is Alternatives or _is_changed_by_calls(value) else value
 
     def _with_assignments(self, own: AbstractValue | None, elsewhere: list[Definition], frame: Frame) -> AbstractValue:
         values = [self.value_of(d, frame.context.frame(d.point.scope)) for d in elsewhere]
@@ -194,10 +207,7 @@ class Names:
             return evaluator.evaluate(node, point, frame)
         if isinstance(node, ir.CallExpr):
             before = self._before(definition, frame)
-            changes = all(
-                isinstance(v, (Text, Items, RecordValue)) and not is_vague(v) for v, _ in non_null_options(before)
-            )
-            after = evaluator.evaluate(node, point, frame) if changes else before
+            after = evaluator.evaluate(node, point, frame) if _is_changed_by_calls(before) else before
             return before if is_vague(after) else after
         if isinstance(node.target, ir.Member) and node.target.target is not ir.THIS:
             before = self.look_up(ir.Name(definition.name), point, frame)
@@ -206,8 +216,25 @@ class Names:
             if len(options) > _MAX_RECORDS and all(isinstance(value, RecordValue) for value, _ in options):
                 # Each branch that sets a member would double them.
                 return RecordValue(((None, Ready(before)), change))
+            if len(options) > _MAX_RECORDS and (whole := self._as_one_object(before, point, frame)):
+                return _changed(whole, change)
             return either((_changed(value, change), when) for value, when in options)
         return self.assigned(definition, node, frame)
+
+    def _as_one_object(self, states: AbstractValue, point: Point, frame: Frame) -> Instance | None:
+        """Turn the states that one object may be in into an object whose fields may each have several values."""
+        objects: set[Instance] = set()
+        changed: dict[str, None] = {}
+        for state, _ in non_null_options(states):
+            if not isinstance(state, Instance):
+                return None
+            objects.add(evolve(state, changes=()))
+            changed.update(dict.fromkeys(name for name, _ in state.changes))
+        if len(objects) != 1:
+            return None
+        once, get = self.evaluator.once, self.evaluator.members.get
+        fields = [partial(once, frame, (states, name), get, states, name, point, frame) for name in changed]
+        return evolve(objects.pop(), changes=tuple(zip(changed, map(Deferred, fields), strict=True)))
 
     def _before(self, definition: Definition, frame: Frame) -> AbstractValue:
         """Return what a name or a field holds before a call changes it."""
@@ -232,6 +259,11 @@ class Names:
         shown = name.removeprefix(ir.exported("").name)
         step = Step(Site(point.scope.file.path, node.line), f"{shown} is set here", is_secret=names_credential(shown))
         return either((_remembering(option, name, step), when) for option, when in options_of(value))
+
+
+def _is_changed_by_calls(value: AbstractValue) -> bool:
+    """Return whether it is a text, a list or a record, whose methods such as `append` are followed."""
+    return all(isinstance(one, (Text, Items, RecordValue)) and not is_vague(one) for one, _ in non_null_options(value))
 
 
 def _runs_hook(node: ir.Assign, scope: Scope) -> bool:

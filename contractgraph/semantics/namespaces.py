@@ -56,7 +56,7 @@ class Namespaces:
         if key not in self._found:
             # While it is looked for it counts as absent: `from . import x` in a package then finds the submodule.
             self._found[key] = None
-            self._found[key] = self._search(namespace.paths, name, namespace.origin)
+            self._found[key] = self.evaluator.in_full(lambda: self._search(namespace.paths, name, namespace.origin))
         return self._found[key]
 
     def unqualified(self, name: str, point: Point, frame: Frame) -> AbstractValue:

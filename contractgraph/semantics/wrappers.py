@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from attrs import evolve
@@ -14,11 +14,12 @@ from contractgraph.model.facts.http import Request
 from contractgraph.model.facts.packages import ExportedFact
 from contractgraph.model.modules import Module
 from contractgraph.model.text import Hole, HoleKind, Text
-from contractgraph.semantics.budgets import MAX_OPTIONAL_HOPS, SPENT, Budget
+from contractgraph.semantics.budgets import MAX_OPTIONAL_HOPS, SPENT, Budget, Progress
 from contractgraph.semantics.call_chains import CallChain, Hop
 from contractgraph.semantics.callbacks import argument_sources, calls_another_callback, passes_path
 from contractgraph.semantics.conditions import is_reached
-from contractgraph.semantics.evaluator import Evaluator, InspectedParameter
+from contractgraph.semantics.detours import Detours, Reading
+from contractgraph.semantics.evaluator import Evaluator
 from contractgraph.semantics.frames import CallContext, Caller
 from contractgraph.semantics.needs import Need, needs_of
 from contractgraph.semantics.scopes import CallSite
@@ -39,6 +40,7 @@ class Expansion:
         self.read: Callable[[Call], Iterable[Fact | Claim]] = read
         self._evaluator = evaluator
         self._budget = Budget(evaluator)
+        self._detours = Detours()
         self._package: Module | None = None
         """Set while only the callers inside a published package count."""
         self._endings: list[Ending] | None = None
@@ -50,30 +52,31 @@ class Expansion:
         return self._expand(CallChain(self.call_site), context)
 
     def _expand(self, chain: CallChain, context: CallContext) -> Found:
-        found, inspected = self._read(chain, context)
+        reading = self._read(chain, context)
+        found, inspected = reading.found, reading.inspected
         self._is_particular |= not found
         needs = needs_of(found, inspected, chain, context)
         may_share = self._endings is None and not self._package and self._budget.allows_asides
         key = search_key(found, inspected, needs, chain, context) if may_share else None
         if key is None:
-            return self._follow(found, needs, chain, context)
+            return self._follow(reading, needs, chain, context)
         key = self.read, key, self._budget.aside_stage
         summary = self._evaluator.summaries.get(key)
         if summary is None:
-            return self._summarise(key, found, needs, chain, context)
+            return self._summarise(key, reading, needs, chain, context)
         shared = self._from_summary(summary, chain, context)
-        return self._follow(found, needs, chain, context) if shared is None else shared
+        return self._follow(reading, needs, chain, context) if shared is None else shared
 
-    def _read(self, chain: CallChain, context: CallContext) -> tuple[Found, list[InspectedParameter]]:
+    def _read(self, chain: CallChain, context: CallContext) -> Reading:
         if any(_is_ruled_out(call_site, context) for call_site in chain.call_sites) or calls_another_callback(context):
-            return [], []
+            return Reading([], [])
         found, inspected = self._evaluator.inspecting(lambda: list(self.read(call_at(self.call_site, context))))
         self._budget.note_reading(found, len(chain.hops))
-        return found, inspected
+        return Reading(found, inspected)
 
-    def _follow(self, found: Found, needs: list[Need], chain: CallChain, context: CallContext) -> Found:
+    def _follow(self, reading: Reading, needs: list[Need], chain: CallChain, context: CallContext) -> Found:
         """Read the call again for each caller that can meet the first need."""
-        evaluator, hops = self._evaluator, chain.hops
+        evaluator, hops, found = self._evaluator, chain.hops, reading.found
         for need in needs:
             self._is_particular |= not need.is_aside
             if need.is_aside and not self._budget.allows_asides:
@@ -88,14 +91,12 @@ class Expansion:
                     return self._for_other_repositories(need, chain, context)
                 if any(parameter.type for parameter in need.owner.parameters) and not need.optional:
                     # With no caller for a parameter, its class may still say what the object holds.
-                    return self._expand(chain, context.assuming(need.owner, None))
+                    return self._expand(chain, chain.assuming(need.owner, None, context))
                 continue
             if self._budget.is_spent(len(hops)):
                 return self._finish(found, chain, context, is_cut_short=True)
-            deeper: Found = []
-            for caller in callers:
-                if self._may_follow(caller, need, found, chain):
-                    deeper += self._through(caller, need, chain, context)
+            with self._detours.following(need.owner, reading, callers, chain.call_sites) as callers:
+                deeper = self._through_each(callers, need, found, chain, context)
             if len(hops) >= _NEAR and len(deeper) > 1 and all(map(_is_run_time_data, deeper)):
                 # They only pass data along, so this is one unknown call and not one for each of them.
                 self._is_particular = True
@@ -106,8 +107,25 @@ class Expansion:
             shapes = {_shape(fact): fact for fact in found}
             kept = dict.fromkeys(shapes[shape] for fact in deeper if (shape := _shape(fact)) in shapes)
             added = [fact for fact in deeper if _shape(fact) not in shapes]
-            return added + (self._expand(chain, context.assuming(need.owner, None)) if kept else [])
+            return added + (self._expand(chain, chain.assuming(need.owner, None, context)) if kept else [])
         return self._finish(found, chain, context)
+
+    def _through_each(
+        self, callers: Sequence[Caller], need: Need, found: Found, chain: CallChain, context: CallContext
+    ) -> Found:
+        deeper: Found = []
+        progress = Progress(self._evaluator.project)
+        for caller in callers:
+            is_overdue = need.is_aside and not self._budget.allows_asides
+            if is_overdue and not found and not deeper:
+                # Nothing so far says that this call is an operation at all.
+                break
+            if not (is_overdue and progress.is_stalled(caller)) and self._may_follow(caller, need, found, chain):
+                facts = self._through(caller, need, chain, context)
+                deeper += facts
+                if is_overdue:
+                    progress.note(caller, facts)
+        return deeper
 
     def _may_follow(self, caller: Caller, need: Need, found: Found, chain: CallChain) -> bool:
         project = self._evaluator.project
@@ -126,7 +144,7 @@ class Expansion:
         )
         names_operation = need.names_operation or (need.is_aside and passes_path(caller, need.owner, chain.call_site))
         hop = Hop(need.owner, caller, names_operation and is_site, need.optional)
-        return self._expand(chain.then(hop), context.assuming(need.owner, caller))
+        return self._expand(chain.then(hop), chain.assuming(need.owner, caller, context))
 
     def _finish(self, found: Found, chain: CallChain, context: CallContext, *, is_cut_short: bool = False) -> Found:
         """Return the facts of a reading whose callers are followed no further."""
@@ -139,12 +157,12 @@ class Expansion:
         return facts
 
     def _summarise(
-        self, key: tuple[object, ...], found: Found, needs: list[Need], chain: CallChain, context: CallContext
+        self, key: tuple[object, ...], reading: Reading, needs: list[Need], chain: CallChain, context: CallContext
     ) -> Found:
         """As `_follow`, and keep the outcome for other operations."""
         started = self._evaluator.work
         self._endings, self._is_particular = [], False
-        facts = self._follow(found, needs, chain, context)
+        facts = self._follow(reading, needs, chain, context)
         summary = summarise(self._endings, chain, context, self._evaluator.work - started)
         self._endings = None
         if not self._is_particular and summary.is_apart_from(chain, context):
@@ -158,8 +176,9 @@ class Expansion:
         started = self._evaluator.work
         facts: Found = []
         for ending in summary.endings:
-            whole, inner = chain.then(*ending.hops), CallContext(self._evaluator, context.assumed | ending.assumed)
-            found, _ = self._read(whole, inner)
+            whole = chain.then(*ending.hops)
+            inner = CallContext(self._evaluator, context.assumed | ending.assumed, stack=context.stack)
+            found = self._read(whole, inner).found
             if not found:
                 # This creator turns the operation off, and another with the same host may not.
                 return None
@@ -173,7 +192,7 @@ class Expansion:
         if project.is_alone or self._package or not need.names_operation or not project.is_published(path):
             return []
         self._package = project.module_of(path)
-        found = self._expand(chain, context.assuming(need.owner, None))
+        found = self._expand(chain, chain.assuming(need.owner, None, context))
         self._package = None
         return [fact for fact in found if isinstance(fact, ExportedFact)]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from attrs import frozen
 
@@ -99,12 +100,20 @@ class _Section:
     env_prefix: str = ""
 
 
+def _is_filled(field: Variable, section: _Section) -> bool:
+    if struct := field.type.type:
+        return len(section.keys) < _MAX_NESTING and _has_tags(struct)
+    return _setting(field, _tags(field), section) is not None
+
+
 def _filled(field: Variable, section: _Section, value: Value) -> Piece | None:
     tags = _tags(field)
+    if not _is_filled(field, section):
+        return None
     if struct := field.type.type:
         key = _tag(tags, _KEY_TAGS) or ("" if tags.keys() & _KEY_TAGS else field.name)
         inner = _Section((*section.keys, key), section.env_prefix + _tag(tags, _PREFIX_TAGS))
-        return _nested(struct, inner) if len(section.keys) < _MAX_NESTING and _has_tags(struct) else None
+        return _nested(struct, inner)
     setting = _setting(field, tags, section)
     inline = re.search(r"\bdefault=([^,]*)", tags.get("env", ""))
     default: Piece = value if value.is_text else inline[1] if inline else _tag(tags, _DEFAULT_TAGS)
@@ -113,13 +122,17 @@ def _filled(field: Variable, section: _Section, value: Value) -> Piece | None:
 
 def _nested(struct: Class, section: _Section) -> Value:
     """One type may stand under several keys, so this object has its own settings as its fields."""
-    instance, changes = struct.instance, []
-    for field in struct.fields():
-        if (found := _filled(field, section, instance.any_of(()))) is not None:
-            overrides = (value for _, _, value in struct.code.assignments(field.name) if not field.type.type)
-            override = next((value for value in overrides if _is_env(value)), None)
-            changes.append((field.name, override.or_else(found) if override else found))
-    return instance.with_fields(changes)
+    instance = struct.instance
+
+    def setting(field: Variable) -> Piece:
+        found = _filled(field, section, instance.any_of(())) or ""
+        overrides = (value for _, _, value in struct.code.assignments(field.name) if not field.type.type)
+        override = next((value for value in overrides if _is_env(value)), None)
+        return override.or_else(found) if override else found
+
+    # A program's settings are a tree of hundreds of fields, and one is asked for.
+    filled = (field for field in struct.fields() if _is_filled(field, section))
+    return instance.with_fields((field.name, partial(setting, field)) for field in filled)
 
 
 def _is_env(value: Value) -> bool:

@@ -54,7 +54,7 @@ def sent_by(
         function = next((one for one in scope.outwards() if one.is_function and one.name), None)
         caller = function and call_of(function, site, reader.evaluator.project)
         if function and caller:
-            context, scope = context.assuming(function, Caller(caller)), caller.point.scope
+            context, scope = context.assuming(function, Caller(caller), is_on_stack=True), caller.point.scope
     found, is_cut_short = [], False
     pending = [(context, 0)]
     for context, hops in pending:

@@ -320,14 +320,17 @@ class Value:
 
         return self._like(RecordValue(tuple((key, Deferred(partial(changed, key))) for key in entries)))
 
-    def with_fields(self, fields: Iterable[tuple[str, Piece]]) -> Value:
-        """Return an object or a function of the project with these fields assigned. Any other value stays as it is."""
+    def with_fields(self, fields: Iterable[tuple[str, Piece | Callable[[], Piece]]]) -> Value:
+        """Return an object or a function of the project with these fields assigned. Any other value stays as it is.
+
+        A function in place of a field's value is called only if that field is read.
+        """
         if isinstance(self.raw, Closure):
-            members = RecordValue(tuple((name, Ready(raw_of(piece))) for name, piece in fields))
+            members = RecordValue(tuple((name, _lazy(piece)) for name, piece in fields))
             return self._like(evolve(self.raw, members=members))
         if not isinstance(self.raw, Instance):
             return self
-        return self._like(evolve(self.raw, changes=tuple((name, Ready(raw_of(piece))) for name, piece in fields)))
+        return self._like(evolve(self.raw, changes=tuple((name, _lazy(piece)) for name, piece in fields)))
 
     def member_named(self, key: Value) -> Value:
         """Return the member that each literal option of `key` names, under the same branch decisions as that option."""
@@ -383,6 +386,10 @@ Piece: TypeAlias = Value | Text | str
 
 def raw_of(piece: Piece) -> AbstractValue:
     return piece.raw if isinstance(piece, Value) else Text.of(piece)
+
+
+def _lazy(piece: Piece | Callable[[], Piece]) -> Lazy:
+    return Deferred(cache(lambda: raw_of(piece()))) if callable(piece) else Ready(raw_of(piece))
 
 
 def together(*values: Value) -> Iterator[tuple[Value, ...]]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING, cast
 
 from contractgraph.model.text import EMPTY, Hole, HoleKind, Text
 from contractgraph.semantics.values import (
@@ -47,7 +48,7 @@ class Texts:
 
     def concatenate(self, values: Iterable[AbstractValue]) -> AbstractValue:
         joined: list[TextOption] = [(EMPTY, ALWAYS)]
-        for value in values:
+        for value in _with_texts_merged(values):
             following = self.options(value)
             if len(joined) * len(following) > _FEW and len(following) > 1:
                 # Optional query parameters multiply, and change no address.
@@ -85,6 +86,13 @@ class Texts:
                 result = self.evaluator.calls.run(Closure(scopes, None, instance), None, self.evaluator.context)
                 return self.options(either(o for o in non_null_options(result) if not isinstance(o[0], Instance)))
         return [(UNKNOWN, ALWAYS)]
+
+
+def _with_texts_merged(values: Iterable[AbstractValue]) -> Iterator[AbstractValue]:
+    """Join each run of plain texts first, since each value is added to every option of what comes before it."""
+    for is_text, run in groupby(values, lambda value: type(value) is Text):
+        group = list(run)
+        yield from [Text.of(*cast("list[Text]", group))] if is_text else group
 
 
 def _fitting(left: Text, following: list[TextOption]) -> list[TextOption]:

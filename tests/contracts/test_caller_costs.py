@@ -166,3 +166,14 @@ func main() {{
 """
     calls, _ = scan({**GO, "main.go": source})
     assert addresses(calls) == {("orders", "GET /old/items"), ("orders", "GET /v0/items")}
+
+
+def test_a_join_of_many_optional_items_keeps_the_fewest_and_the_most(tmp_path):
+    joins = "".join(f'    if f.on{n}: parts.append("JOIN extra{n} USING (id)")\n' for n in range(7))
+    source = f"""
+def search(db, f):
+    parts = ["orders"]
+{joins}    db.execute("SELECT id FROM " + " ".join(parts))
+"""
+    contracts = cg.scan(write(tmp_path, {**PYTHON, "main.py": source}), cache=False, jobs=0).contracts
+    assert {c.key for c in contracts if c.type == "data"} == {"orders", "{}", *(f"extra{n}" for n in range(7))}

@@ -9,6 +9,7 @@ from contractgraph.model.text import Text, join_paths
 from contractgraph.semantics.hooks import Kind, Method, Result, Row
 from contractgraph.semantics.view import Call, Piece, Value, together
 
+_MAX_JOINED_LISTS = 16
 _PRINTF = re.compile(r"%(?:%|(?:\((?P<name>\w+)\)|(?P<number>\d+)\$|\[(?P<index>\d+)\])?[-+#0]*\d*(?:\.\d+)?[a-zA-Z])")
 _BRACES = re.compile(r"\{\{|\}\}|\{(\w*)((?:\.\w+)*)(?:[:!,][^{}]*)?\}")
 _TEXT: tuple[Kind, ...] = ("text", "unknown")
@@ -99,7 +100,11 @@ def join(separator: Piece, items: Value) -> Value:
             return option.map_text(lambda text: text if text.sole_hole else Text.unknown("the list isn't known"))
         return option.joined(*[piece for item in option.items() for piece in (separator, item)][1:])
 
-    return items.map_options(joined)
+    options = items.options()
+    if len(options) <= _MAX_JOINED_LISTS:
+        return items.map_options(joined)
+    # Each optional item doubles the lists, as the conditions of a WHERE clause do. The last has every item.
+    return items.any_of((joined(options[0]), joined(options[-1]), Text.unknown("the list has too many forms")))
 
 
 def segments(call: Call) -> list[Value]:

@@ -32,6 +32,8 @@ _MAY_BE_PATH = re.compile(
     r"""["'`][^\s"'`]*?(?<!<)/[\w$#{\\"']|(?:[aA]pi|[cC]lient|[hH]ttp|ngular)\.\w+[ (]+["']"""
     r"""|(?:absolute|relative|crossOrigin \S+|url) \[ ?"|(?:Path|Url|URL|PATH|ndpoint) = ["']\w"""
 )
+_LINK_OR_TEMPLATE = re.compile(r"""(?:href|src)="[^"\n{<]*"|["'][\w./-]+\.(?:html?|njk|hbs|jinja2?)["']""")
+"""Nearly every page has these. They are no request, and so no reason to cut the page into tokens."""
 _WORD = re.compile(r"[a-z][\w-]+")
 _ASSIGNMENT = re.compile(r"""^\s*(?:export |readonly |local )?(\w+)=["']?([^\s"'`(]+)["']?\s*$""", re.MULTILINE)
 _WRAPPED = re.compile(rf"""([\w-]+)\s+["']?({"|".join(METHODS)})["']?\s+["']?$""")
@@ -49,7 +51,7 @@ def _read(view: CodeView) -> Iterator[PathText]:
         yield from _in_script(source)
     elif suffix in _SETTINGS:
         yield from _in_settings(source)
-    elif _MAY_BE_PATH.search(view.source):
+    elif _MAY_BE_PATH.search(_LINK_OR_TEMPLATE.sub("", view.source)):
         yield from paths_in_code(source)
 
 

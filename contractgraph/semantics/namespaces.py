@@ -76,8 +76,7 @@ class Namespaces:
             if (found := self.declared(exporter, name) or self.declared(exporter, DEFAULT)) is not None:
                 return found
         if file.language.open_namespaces:
-            visible = Namespace("", tuple(self.evaluator.project.visible(file.path)), file)
-            if (found := self.declared(visible, name)) is not None:
+            if (found := self._global(name, file)) is not None:
                 return found
             paths.append(f"~{name}")
         receiver = hole = None
@@ -94,6 +93,15 @@ class Namespaces:
                 hole = self.evaluator.classes.undetermined(cast("Instance", this), name, frame.context)
         api = Api(tuple(paths), name, receiver, hole=hole)
         return self.evaluator.hooks_at(point).constant(api, point, frame) or api
+
+    def _global(self, name: str, origin: SourceFile) -> AbstractValue | None:
+        """As `declared`, in all the source that a file can see. The project keeps an index of that listing's words."""
+        project = self.evaluator.project
+        key = (("global", project.module_of(origin.path).path, origin.language.name), name)
+        if key not in self._found:
+            self._found[key] = None
+            self._found[key] = self._search(project.visible(origin.path), name, origin)
+        return self._found[key]
 
     def extensions(self, name: str, origin: SourceFile) -> Closure | None:
         """The project's extension functions of a name."""
@@ -123,8 +131,14 @@ class Namespaces:
             paths = [path for path in project.mentioning(name, paths) if project.matches(path, pattern, name)]
         if origin.language.opt_in and len(paths) > 1:
             paths = sorted(paths, key=lambda path: project.matches(path, origin.language.opt_in, name))
-        files = project.files(paths, origin.language)
-        found = [value for file in files if (value := self._in_file(file, name)) is not None]
+        found: list[AbstractValue] = []
+        for path in paths:
+            file = project.file(path, origin.language)
+            if file and (value := self._in_file(file, name)) is not None:
+                found.append(value)
+                # Only functions are gathered from every file. A Ruby module may be reopened in hundreds.
+                if not isinstance(value, Closure) and value != NULL and not is_vague(value):
+                    break
         if len(found) > 1 and all(isinstance(value, Closure) for value in found):
             return Closure(tuple(s for value in found if isinstance(value, Closure) for s in value.scopes))
         return next((value for value in found if value != NULL and not is_vague(value)), found[0] if found else None)

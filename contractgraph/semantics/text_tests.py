@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from contractgraph.model.text import Text
+from contractgraph.model.text import Hole, Text
 from contractgraph.semantics.values import AbstractValue
 
 _ANCHORED = re.compile(r"/\^(?:\(\??:?)?(?P<start>\\/|[a-z]{2})(?![?*{])(?P<rest>.*)/i?")
@@ -17,6 +17,10 @@ def _starts(text: AbstractValue | None, prefix: AbstractValue | None) -> bool | 
     if not (isinstance(start, str) and isinstance(text, Text) and isinstance(prefix, Text) and prefix.literal):
         return None
     is_open = text.literal is None and len(start) < len(prefix.literal) and prefix.literal.startswith(start)
+    following = text.parts[1] if is_open else None
+    if isinstance(following, Hole) and following.is_identifier and start.endswith("/"):
+        # An id is no word of a path.
+        return False
     return None if is_open else start.startswith(prefix.literal)
 
 

@@ -60,7 +60,8 @@ def _candidates(module: str, folder: str, layout: Layout) -> Iterator[str]:
     # A folder may be called `express` and yet not be what another means by it.
     if len(used) == 1 or (len(publishers) == 1 and length == 2):
         yield from _entries((used or publishers)[0], "/".join([".", *segments[length:]]), layout)
-    if segments[1:] and not publishers and not _depends_on("/".join(segments[:length]), own.path, layout):
+    is_installed = any(_depends_on("/".join(segments[:length]), root, layout) for root in (own.path, ""))
+    if segments[1:] and not publishers and not is_installed:
         # No package has this name, so a bundler looks for it among the app's own folders.
         yield from (join(own.path, f"{folder}/{module.lstrip('@~')}") for folder in _SOURCE_FOLDERS)
 

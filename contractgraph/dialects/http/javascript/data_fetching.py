@@ -15,6 +15,7 @@ from contractgraph.semantics.view import Call, CodeView, Function, Piece, Value
 
 _PROBE = "/<path>"
 """A path that is given to a function, to see what it puts before it."""
+_SENDERS = ("*fetch", "window.fetch", "axios**", "ky", "ky.**", "superagent**", "@reduxjs/**.fetchBaseQuery()")
 _MAX_URL_DISTANCE = 15
 _QUERY_PACKAGES = ("@tanstack/*-query.*", "react-query.*")
 
@@ -27,9 +28,9 @@ def _added_base(sender: Function, argument: Piece, nothing: Value) -> Value | No
         for step in option.chain():
             given = step.argument(0)
             options = given.entries()
-            base = options.get("baseUrl") or options.get("baseURL") or base
+            base = next(filter(None, map(options.get, ("baseUrl", "baseURL", "prefixUrl"))), base)
             url = options.get("url", given)
-            if url.is_text and _PROBE in url.text().render():
+            if url.is_text and _PROBE in url.text().render() and step.callee.is_a(*_SENDERS):
                 return nothing.joined(base or "", url.map_text(_before_probe))
     return None
 
@@ -82,20 +83,22 @@ def _rtk_base(created: Call) -> Value:
 
 
 def _default_sender(call: Call, provider: str, key: str) -> Function | None:
-    """Return the function that the app sets for every hook, in the options of a provider."""
+    """Return the function that the app sets for every hook, in the options of a provider, if it sets only one."""
+    found = {}
     for code in call.nothing.code.mentioning(provider, key):
         for options in code.records(key):
             # The options of one query have its key too.
             if options.entry("queryKey") is None and (function := options.member(key).function):
-                return function
-    return None
+                found[function.site] = function
+    return found.popitem()[1] if len(found) == 1 else None
 
 
 def _swr_request(call: Call) -> Iterator[Request]:
     """Read a key for a fetcher that is set for the whole app. One that is passed in is followed like any function."""
     if not call.callee.is_a("swr", "swr/immutable") or (call.count > 1 and not call.argument(1).is_record):
         return
-    fetcher = _default_sender(call, "SWRConfig", "fetcher")
+    own = call.argument(1).entry("fetcher")
+    fetcher = own.function if own else _default_sender(call, "SWRConfig", "fetcher")
     base = _added_base(fetcher, _PROBE, call.nothing) if fetcher else None
     given = call.argument(0)
     for key in (given.function.result() if given.function else given).options():

@@ -2,7 +2,7 @@
 
 from contractgraph.dialects.http.clients import VERBS, HttpClient, Sends
 from contractgraph.dialects.http.javascript.options import imports, option, url_or_option
-from contractgraph.dialects.rows import Arg, Pick, first
+from contractgraph.dialects.rows import Arg, Pick, first, of_step
 from contractgraph.dialects.values.vue import unboxed
 from contractgraph.semantics.view import Call, Value
 
@@ -41,6 +41,13 @@ def _chained_method(call: Call) -> Value:
 def _base_of_data_source(call: Call) -> Value:
     base = call.receiver.member("baseURL")
     return base if base.is_text or base.text().with_defaults().render("") else call.nothing
+
+
+def _superagent_prefix(call: Call) -> Value:
+    """The prefix that a plugin gives, on the agent or on the request."""
+    uses = (step for step in (*call.receiver.chain(), *call.following()) if step.name == "use")
+    plugins = (use.argument(0) for use in uses)
+    return next((one.chain()[0].argument(0) for one in plugins if one.is_a("superagent-prefix()")), call.nothing)
 
 
 def _wretch_url(call: Call) -> Value:
@@ -82,12 +89,21 @@ PLUGINS = (
         languages=_JAVASCRIPT,
         requires=("superagent",),
         objects=("superagent", "superagent-promise()"),
-        then=("agent",),
+        then=("agent", "use"),
+        base=_superagent_prefix,
         sends=(
             Sends(VERBS),
             _DEL,
             Sends((), url=Arg(-1), method=lambda call: call.argument(0) if call.count > 1 else call.nothing),
         ),
+    ),
+    HttpClient(
+        name="undici",
+        languages=_JAVASCRIPT,
+        requires=("undici",),
+        objects=("undici.Pool()", "undici.Client()"),
+        base=of_step(("Pool", "Client"), Arg(0)),
+        sends=(Sends(("request", "stream"), url=Arg(0, field="path"), method=Arg(0, field="method")),),
     ),
     HttpClient(
         name="wreck",

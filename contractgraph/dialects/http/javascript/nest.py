@@ -10,8 +10,9 @@ from contractgraph.dialects.http.routers import methods_of, paths_of
 from contractgraph.dialects.rows import http_server
 from contractgraph.model.facts.http import ANY_METHOD, Route
 from contractgraph.model.text import EMPTY, Text, join_paths
-from contractgraph.semantics.view import Call, Class, Code, CodeView, Value
+from contractgraph.semantics.view import Call, Class, Code, CodeView, Function, Value
 
+_CONTROLLER = re.compile(r"@\w*Controller\b")
 _HANDLERS = ("Get", "Post", "Put", "Patch", "Delete", "Head", "Options", "All", "Sse")
 
 
@@ -20,9 +21,19 @@ def _nest(*names: str) -> list[str]:
 
 
 def _read(view: CodeView) -> Iterator[Route]:
-    for controller in view.classes():
-        for marker in controller.decorators(*_nest("Controller")):
+    for controller in view.classes() if _CONTROLLER.search(view.source) else ():
+        for marker in _applied(controller, "Controller"):
             yield from _routes(controller, marker.argument(0))
+
+
+def _applied(declaration: Class | Function, *names: str) -> Iterator[Call]:
+    """Yield Nest's decorators of these names, also from inside a project's own: `applyDecorators(Get(path), ...)`."""
+    apis = _nest(*names)
+    for decorator in declaration.decorators():
+        if decorator.callee.is_a(*apis):
+            yield decorator
+        elif (own := decorator.callee.function) and own.code.mentions("applyDecorators"):
+            yield from (call for call in own.calls_when_run_by(decorator) if call.callee.is_a(*apis))
 
 
 def _routes(controller: Class, given: Value) -> Iterator[Route]:
@@ -32,7 +43,8 @@ def _routes(controller: Class, given: Value) -> Iterator[Route]:
     modules = list(_module_paths(controller)) or [EMPTY]
     for function in {f.name: f for f in controller.methods(inherited=True)[::-1]}.values():
         own = next((d.argument(0) for d in function.decorators(*_nest("Version"))), given.member("version"))
-        for handler in function.decorators(*_nest(*_HANDLERS)):
+        for handler in _applied(function, *_HANDLERS):
+            site = handler.site if handler.decorated else function.site
             method = "GET" if handler.name == "Sse" else method_named(handler.name) or ANY_METHOD
             for version, *rest in product(_versions(own, versioning), modules, roots, paths_of(handler.argument(0))):
                 below = join_paths(*rest)
@@ -40,7 +52,7 @@ def _routes(controller: Class, given: Value) -> Iterator[Route]:
                     paths_of(prefix.argument(0)) if prefix and not _excluded(prefix, method, below) else [EMPTY]
                 ):
                     path = join_paths(start, version, below)
-                    yield Route(site=handler.site, method=method, path=path, ignores_case=True, handler=function.site)
+                    yield Route(site=site, method=method, path=path, ignores_case=True, handler=function.site)
 
 
 def _setup(code: Code, name: str) -> Call | None:
@@ -107,4 +119,4 @@ def _paths_in(routes: Value, controller: Class) -> Iterator[Text]:
             yield from (join_paths(path, below) for below in _paths_in(entry.member("children"), controller))
 
 
-PLUGINS = (http_server("nestjs", "javascript", _read, requires=("@Controller",)),)
+PLUGINS = (http_server("nestjs", "javascript", _read, requires=("@Controller", "Controller(")),)

@@ -173,3 +173,9 @@ def test_an_inferred_call_is_not_linked_to_a_route_for_every_path(tmp_path):
     code = "api.get(`/permits/${id}/holders`); api.get(`/zones/${id}/streets`);\napi.get('/fees');"
     system = cg.scan(write(tmp_path, server("permits", *ROUTES, "GET /<path:rest>") | desk("client.js", code)))
     assert (len(links(system)), unplaced(system)) == (2, ["GET /fees"])
+
+
+def test_one_word_takes_no_call_of_an_inferred_client_to_another_service(tmp_path):
+    code = "api.get(`/permits/${id}/holders`); api.get(`/zones/${id}/streets`);\napi.post('/search');"
+    files = server("permits", *ROUTES) | server("archive", "POST /search") | desk("client.js", code)
+    assert {link.split()[0] for link in links(cg.scan(write(tmp_path, files)))} == {"permits"}

@@ -85,6 +85,10 @@ class Evidence:
         others = (other for other in fits if other.service == tally.target.service and not other.odd_segments)
         target = tally.target if tally.target in fits else min(others, key=lambda o: o.changes, default=tally.target)
         noted = with_step(contract, fit_note(tally.fitting, tally.total, callee or "this client", str(tally.target)))
+        is_elsewhere = route is not None and route.service != tally.target.service
+        if callee and is_elsewhere and not any(fit.provider is route and fit.words > 1 for fit in fits.values()):
+            # One word, such as `graphql`, doesn't outweigh where the client's other paths go.
+            route = None
         if route is not None and (tally.target not in fits or fits[target].provider is route):
             return noted if callee else contract
         if not callee and (target not in fits or (target != tally.target and target.changes)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from attrs import evolve
@@ -241,7 +242,8 @@ def _parts(project: Project, key: tuple[Scope, str]) -> list[Scope]:
     paths = project.shared(_files_of_parts, scope)
     if member:
         paths = project.mentioning(member, paths)
-    paths = [p for p in paths if p == path or project.matches(p, pattern, scope.name)][:_MAX_PARTS]
+    declaring = (other for other in paths if other == path or project.matches(other, pattern, scope.name))
+    paths = list(islice(declaring, _MAX_PARTS))
     nesting = _nesting(scope)
     namesakes = (s for file in project.files(paths) for s in file.scopes_by_name.get(scope.name, ()))
     found = [s for s in namesakes if s.is_class and _nesting(s) == nesting]

@@ -73,9 +73,9 @@ class Trie(Generic[T]):
     def find(self, path: Segments, *, guesses: bool = True) -> list[Fit[T]]:
         """Every route that the path fits, in any letter case, best first."""
         if (path, guesses) not in self._found:
-            fits = []
+            fits, lowered = [], {segment.lower() for segment in path}
             for node, meetings in self._ends(path, guesses):
-                fits += [Fit(value, meetings, _same_case(route, path)) for route, value in node.values]
+                fits += [Fit(value, meetings, _same_case(route, path, lowered)) for route, value in node.values]
             self._found[path, guesses] = sorted(fits, key=lambda fit: fit.rank)
         return self._found[path, guesses].copy()
 
@@ -138,6 +138,6 @@ def _literal_runs(pattern: str) -> list[str]:
     return re.split(r"\{\*?\}", pattern)
 
 
-def _same_case(route: Segments, path: Segments) -> bool:
-    lowered = {segment.lower() for segment in path}
+def _same_case(route: Segments, path: Segments, lowered: set[str]) -> bool:
+    """`lowered` holds the path's segments in lower case."""
     return all(segment in path or segment.lower() not in lowered for segment in route)

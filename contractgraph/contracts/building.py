@@ -1,5 +1,6 @@
 """Builds a contract from a fact, and gives contracts ids that survive moving lines."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -45,6 +46,7 @@ def why_unknown(hole: Hole | None, otherwise: str) -> str:
     return (hole and hole.reason) or otherwise
 
 
+_LINE = re.compile(r"line=(\d+)")
 _Operation = tuple[str, str, str, str, str]
 
 
@@ -71,7 +73,9 @@ def _operation(contract: Contract) -> _Operation:
 
 
 def _order(contract: Contract) -> tuple[object, ...]:
-    return *_operation(contract), contract.site.line, contract.via, repr(contract.address), contract.id
+    # Lines are padded, so that their order stays the same when one gains a digit.
+    address = _LINE.sub(lambda line: f"line={line[1]:0>9}", repr(contract.address))
+    return *_operation(contract), contract.site.line, contract.via, address, contract.id
 
 
 def _rank(contract: Contract) -> tuple[object, ...]:

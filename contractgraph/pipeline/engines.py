@@ -49,6 +49,8 @@ class Finished:
     extract: Callable[[], Extract]
     outline: Callable[[], Extract]
     """It has the modules, and may lack what source code gave."""
+    records: Callable[[], Sequence[bytes]] = tuple
+    """With `key`: the extract's parts as JSON."""
 
 
 @frozen
@@ -94,7 +96,8 @@ class Engine:
                 done, oldest, run = started.popleft()
                 for _ in run.finish():
                     self._report(oldest, done, len(jobs))
-                yield Finished(oldest.checkout.repository, run.key, run.facts_digest, run.extract, run.outline)
+                repository = oldest.checkout.repository
+                yield Finished(repository, run.key, run.facts_digest, run.extract, run.outline, run.records)
 
     def _report(self, job: Job, done: int, total: int) -> None:
         self.progress(Progress(f"reading {job.checkout.repository.name}", done, total + 1))

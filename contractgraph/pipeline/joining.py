@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
 
+import orjson
 from attrs import evolve
 
 from contractgraph.graph.coverage import measure_coverage
@@ -17,6 +18,7 @@ from contractgraph.model.modules import folders_above
 from contractgraph.model.progress import OnProgress, Progress
 from contractgraph.model.vocabulary import Role
 from contractgraph.pipeline.engines import Options
+from contractgraph.pipeline.moved_lines import FactLines
 from contractgraph.pipeline.scans import ScanInputs, ScanPlan, gather
 from contractgraph.snapshot import Snapshot
 from contractgraph.support.converter import from_cache, to_compact_json
@@ -53,15 +55,41 @@ def _remembered(gathering: ScanInputs) -> System:
         store.touch(key)
         return system
     facts_key = gathering.facts_key
-    system = _stored(gathering, facts_key)
+    if facts_key is None:
+        return _linked(inventory_of(gathering), gathering)
+    system = _stored(gathering, facts_key) or _from_new_facts(gathering, facts_key)
+    store.put(f"{family}>", key, facts_key.encode())
+    return system
+
+
+def _from_new_facts(gathering: ScanInputs, facts_key: str) -> System:
+    """Work out a result and store it. If the facts have only moved to other lines, an earlier result gives it."""
+    store, family = gathering.engine.store, gathering.family
+    lines_key, lines = gathering.fact_lines()
+    system = None
+    if content := _renumbered(gathering, store.get(lines_key or ""), lines):
+        store.put(family, facts_key, content)
+        system = _stored(gathering, facts_key)
     if system is None:
         system = _linked(inventory_of(gathering), gathering)
-        if facts_key:
-            store.put(family, facts_key, to_compact_json(to_snapshot(system)))
-            gathering.engine.options.memory.put(family, facts_key, system)
-    if facts_key:
-        store.put(f"{family}>", key, facts_key.encode())
+        store.put(family, facts_key, to_compact_json(to_snapshot(system)))
+        gathering.engine.options.memory.put(family, facts_key, system)
+    if lines_key:
+        store.put(f"{family}:", lines_key, orjson.dumps((facts_key, lines.lines)))
     return system
+
+
+def _renumbered(gathering: ScanInputs, earlier: bytes | None, lines: FactLines) -> bytes | None:
+    """`earlier` names a stored result whose facts differ from ours by their lines alone, and lists those."""
+    if not earlier:
+        return None
+    registry = gathering.engine.options.plugins.registry
+    built_in = registry.built_in()
+    if (registry.matchers, registry.rules) != (built_in.matchers, built_in.rules):
+        return None  # A plugin may count with lines.
+    facts_key, earlier_lines = orjson.loads(earlier)
+    result = gathering.engine.store.get(facts_key)
+    return result and lines.renumber(result, earlier_lines)
 
 
 def _stored(gathering: ScanInputs, facts_key: str | None) -> System | None:

@@ -71,14 +71,18 @@ class Result:
     def encode(self) -> bytes:
         rows = [(reading.path, reading.dialects, reading.trace) for reading in self.readings]
         index = orjson.dumps((rows, astuple(self.hits, recurse=False)))
-        return b"\n".join((index, self.deployment.json, *(reading.found.json for reading in self.readings)))
+        return b"\n".join((index, *self.records()))
 
     def facts_digest(self) -> str:
         """Return a digest of the extract, but for its repository. An edit that changes no fact leaves it as it was."""
-        summary = hashlib.sha256(self.deployment.json)
-        for reading in self.readings:
-            summary.update(reading.found.json)
+        summary = hashlib.sha256()
+        for record in self.records():
+            summary.update(record)
         return summary.hexdigest()[:32]
+
+    def records(self) -> list[bytes]:
+        """Return the JSON of all that was found."""
+        return [self.deployment.json, *(reading.found.json for reading in self.readings)]
 
     def extract(self, repository: Repository, files: Container[str] | None) -> Extract:
         """With `files`, leave out the readings that started from any other."""

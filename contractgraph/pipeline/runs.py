@@ -92,7 +92,7 @@ class Run:
         if self._result and self.key is None:
             self._keep(self._result, sorted(readings, key=lambda reading: reading.path))
         tree = self._checkout.tree
-        if tree.table and tree.table.is_changed and not tree.was_edited():
+        if tree.table and tree.table.is_changed and not self._was_edited:
             present = None if tree.is_fixed else set(tree.paths)
             self._store.put(self._table_key, self._table_key, tree.table.encode(present))
         tree.close()
@@ -104,14 +104,24 @@ class Run:
         """Return the extract without what source code gave, which is far less to decode."""
         return self._whole().deployment.record
 
+    def records(self) -> list[bytes]:
+        """Return the extract's parts as JSON, with none decoded."""
+        return self._whole().records()
+
     def _whole(self) -> Result:
         self._result = self._result or self._load(self.key)
         if self._result is None:
             self.key = self.facts_digest = None
+            vars(self).pop("_was_edited", None)
             self._read(None)
             list(self.finish())
         assert self._result is not None
         return self._result
+
+    @cached_property
+    def _was_edited(self) -> bool:
+        """Ask only once every file has been read."""
+        return self._checkout.tree.was_edited()
 
     @cached_property
     def _modules(self) -> tuple[Module, ...]:
@@ -178,7 +188,7 @@ class Run:
             return
         state = State.of(self._checkout, self._modules, consulted)
         state = evolve(state, pending=self._pending, facts_digest=result.facts_digest())
-        if tree.was_edited():
+        if self._was_edited:
             return
         # A result with no cache keys was cut short, perhaps by a busy machine, and is tried again next time.
         is_whole = all(reading.trace for reading in readings)

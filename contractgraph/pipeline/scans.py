@@ -20,6 +20,7 @@ from contractgraph.model.progress import OnProgress
 from contractgraph.model.vocabulary import ContractType
 from contractgraph.pipeline.engines import Engine, Finished, Options, failed, open_engine, result_of
 from contractgraph.pipeline.federation import SavedExtract, client_readers, load_extract, read_remote
+from contractgraph.pipeline.moved_lines import FactLines
 from contractgraph.pipeline.plugins import Plugins
 from contractgraph.pipeline.remotes import Remote
 from contractgraph.pipeline.rereading import LocalSources
@@ -40,7 +41,7 @@ class ScanInputs:
     local: Sequence[Finished]
     foreign: Sequence[Extract]
 
-    @property
+    @cached_property
     def family(self) -> str:
         return digest(self.engine.options.plugins.version, [(f.repository.path, f.repository.name) for f in self.local])
 
@@ -52,9 +53,12 @@ class ScanInputs:
     @property
     def facts_key(self) -> str | None:
         """As `key`, but from the facts alone. It takes every pass over the source, and survives most edits."""
-        # Neither compose nor matching looks at which commit was read.
-        own = [(evolve(one.repository, head=None, dirty=False), one.facts_digest) for one in self.local]
-        return self._key([*own, *((at, finished.facts_digest) for at, finished in self._further)])
+        return self._key([(name, finished.facts_digest) for name, finished in self._passes])
+
+    def fact_lines(self) -> tuple[str | None, FactLines]:
+        """Return the lines of all facts, and a key as `facts_key` that stays the same if those only move."""
+        lines = FactLines.of(record for _, finished in self._passes for record in (b"", *finished.records()))
+        return self._key([(name, lines.digest) for name, _ in self._passes]), lines
 
     @property
     def sources(self) -> LocalSources:
@@ -68,7 +72,13 @@ class ScanInputs:
 
     def _key(self, parts: Sequence[tuple[object, str | None]]) -> str | None:
         is_cached = all(key for _, key in parts) and not self.foreign
-        return digest(evolve(self.config, rules=(), diff=Gate()), parts) if is_cached else None
+        return digest(self.family, evolve(self.config, rules=(), diff=Gate()), parts) if is_cached else None
+
+    @property
+    def _passes(self) -> list[tuple[object, Finished]]:
+        # Neither compose nor matching looks at which commit was read.
+        own = [(evolve(one.repository, head=None, dirty=False), one) for one in self.local]
+        return [*own, *self._further]
 
     @cached_property
     def _further(self) -> list[tuple[int, Finished]]:

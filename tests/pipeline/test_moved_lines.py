@@ -1,0 +1,79 @@
+import random
+import shutil
+
+import orjson
+import pytest
+
+import contractgraph as cg
+from contractgraph.pipeline import joining
+from contractgraph.pipeline.moved_lines import FactLines
+from tests.kit import EXAMPLE, write
+from tests.pipeline.kit import BILLING, WEB, calls
+
+
+@pytest.fixture
+def matched(monkeypatch):
+    """A list that grows each time that contracts are matched."""
+    seen, link = [], joining._linked
+    monkeypatch.setattr(joining, "_linked", lambda *arguments: seen.append(arguments) or link(*arguments))
+    return seen
+
+
+def record(*lines, **more):
+    return orjson.dumps({"sites": [{"file": 'a "b".py', "line": line} for line in lines], **more})
+
+
+def test_a_fact_that_only_moves_is_not_matched_again(tmp_path, matched):
+    cg.scan(write(tmp_path, {**BILLING, **WEB}))
+    write(tmp_path, {"web/a.js": WEB["web/a.js"].replace("\n", "\n" * 9, 1)})
+    moved = cg.scan(tmp_path)
+    assert ("web", "GET /rates", "web/a.js:10", "billing") in calls(moved)
+    assert len(matched) == 1
+    assert moved.to_json() == cg.scan(tmp_path, cache=False).to_json()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_blank_lines_anywhere_give_what_a_cold_scan_does(tmp_path, matched, seed):
+    copy, chance = shutil.copytree(EXAMPLE, tmp_path / "copy"), random.Random(seed)
+    files = sorted({contract.site.file for contract in cg.scan(copy).contracts})
+    spared = 0
+    for file in chance.sample(files, 4):
+        lines = (copy / file).read_text().splitlines(keepends=True)
+        lines.insert(chance.randrange(1, len(lines) // 2 + 2), "\n" * chance.choice([1, 9, 100]))
+        (copy / file).write_text("".join(lines))
+        matched.clear()
+        cached = cg.scan(copy).to_json()
+        spared += not matched
+        assert cached == cg.scan(copy, cache=False).to_json(), file
+    assert spared
+
+
+@pytest.mark.parametrize("lines", [(5, 3), (4, 4), (1, 5)], ids=["swapped", "joined", "onto the first line"])
+def test_lines_that_lose_their_order_are_other_facts(lines):
+    before = FactLines.of([record(3, 5)]).digest
+    assert FactLines.of([record(4, 50)]).digest == before
+    assert FactLines.of([record(*lines)]).digest != before
+
+
+def test_a_file_whose_fact_holds_lines_of_its_own_is_never_renumbered(tmp_path, matched):
+    server = """import { ApolloServer, gql } from "apollo-server";
+const typeDefs = gql`type Query { books: [String] }`;
+new ApolloServer({ typeDefs });
+"""
+    assert cg.scan(write(tmp_path, {"main.js": server})).contracts.where(type="graphql")
+    cg.scan(write(tmp_path, {"main.js": server.replace("\nnew", "\n\nnew")}))
+    assert len(matched) == 2
+
+
+def test_a_result_that_names_other_lines_is_not_renumbered():
+    earlier, now = FactLines.of([record(3)]).lines, FactLines.of([record(4)])
+    assert now.renumber(record(1, 3), earlier) == record(1, 4)
+    assert now.renumber(record(2), earlier) is None
+    assert now.renumber(record(3, message='see a "b".py:3'), earlier) is None
+
+
+def test_a_result_of_another_version_is_not_used(tmp_path, matched, monkeypatch):
+    cg.scan(write(tmp_path, {**BILLING, **WEB}))
+    monkeypatch.setattr("contractgraph.pipeline.plugins._reader_versions", lambda: ["another"])
+    cg.scan(tmp_path)
+    assert len(matched) == 2

@@ -80,7 +80,12 @@ def warn_of_gaps(system: cg.System, rev: str | None = None) -> None:
 
 def open_system(source: str, config: str | None = None) -> cg.System:
     if not isfile(expanduser(source)):
-        return scan_folders([source], config=config)
+        # The session lasts for the command, so the vendors' pass and the code map reuse what the scan parsed.
+        with progress_bar() as progress:
+            session = cg.Session(source, config=config, progress=progress)
+            system = click.get_current_context().with_resource(session).scan()
+        warn_of_gaps(system)
+        return system
     if config is not None:
         raise cg.InputError(f"{source} is a snapshot, which --config can't change")
     return cg.load(source)

@@ -83,6 +83,13 @@ def test_an_edit_that_changes_no_fact_is_not_composed_again(shop, monkeypatch):
     assert [one.repositories[0].dirty for one in (first, second)] == [False, True]
 
 
+def test_the_vendors_command_parses_no_file_again_that_its_scan_did(shop, monkeypatch):
+    lowered = spy(monkeypatch, LoweredFiles, "lower")
+    assert CliRunner().invoke(main, ["vendors", "scan", "-C", str(shop)]).exit_code == 0
+    assert "web/a.js" in lowered
+    assert len(lowered) == len(set(lowered))
+
+
 def test_a_scan_opens_no_file_whose_status_is_as_it_was(shop, monkeypatch):
     settle(shop)
     cg.scan(shop)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container
+from functools import lru_cache
 
 from attrs import evolve, frozen
 
@@ -78,6 +79,15 @@ class _Folder:
     spec_named: bool = False
 
 
+@lru_cache(65_536)
+def _kind_by_name(name: str) -> FileKind | None:
+    if _TEST_FILE.fullmatch(name):
+        return FileKind.TEST
+    if _BUNDLE.fullmatch(name):
+        return FileKind.VENDORED
+    return FileKind.GENERATED if _GENERATED_FILE.fullmatch(name) else None
+
+
 class PathKinds:
     def __init__(self, root: str, files: Container[str]) -> None:
         self._files = files
@@ -89,20 +99,20 @@ class PathKinds:
         self._folders = dict(self._declared)
 
     def of(self, path: str) -> FileKind:
-        folder, name, ending = self._folder(parent(path)), basename(path), suffix(path)
+        above, _, name = path.rpartition("/")
+        folder = self._folder(above)
         if folder.kind in (FileKind.TEST, FileKind.VENDORED):
             return folder.kind
-        if parent(path).endswith("management/commands") and not folder.test_named:
+        if above.endswith("management/commands") and not folder.test_named:
             return folder.kind  # Django names a command after its file, as in `test_email`.
-        if _TEST_FILE.fullmatch(name) or (folder.spec_named and ending in _SPEC_SUFFIXES):
+        by_name = _kind_by_name(name)
+        if by_name is FileKind.TEST or (folder.spec_named and suffix(name) in _SPEC_SUFFIXES):
             return FileKind.TEST
         if folder.test_named and not _ROUTE_FILE.fullmatch(name):
             return FileKind.TEST
-        if ending == ".go" and _GO_FIXTURES.search(path) and not self._beside(path, ("go.mod", "main.go")):
+        if suffix(name) == ".go" and _GO_FIXTURES.search(path) and not self._beside(path, ("go.mod", "main.go")):
             return FileKind.TEST
-        if _BUNDLE.fullmatch(name):
-            return FileKind.VENDORED
-        return FileKind.GENERATED if _GENERATED_FILE.fullmatch(name) else folder.kind
+        return by_name or folder.kind
 
     def _folder(self, path: str) -> _Folder:
         unknown = []

@@ -18,7 +18,7 @@ from contractgraph.model.modules import folders_above
 from contractgraph.model.progress import OnProgress, Progress
 from contractgraph.model.vocabulary import Role
 from contractgraph.pipeline.engines import Options
-from contractgraph.pipeline.moved_lines import FactLines
+from contractgraph.pipeline.moved_lines import Positions, renumber
 from contractgraph.pipeline.scans import ScanInputs, ScanPlan, gather
 from contractgraph.snapshot import Snapshot
 from contractgraph.support.converter import from_cache, to_compact_json
@@ -65,31 +65,31 @@ def _remembered(gathering: ScanInputs) -> System:
 def _from_new_facts(gathering: ScanInputs, facts_key: str) -> System:
     """Work out a result and store it. If the facts have only moved to other lines, an earlier result gives it."""
     store, family = gathering.engine.store, gathering.family
-    lines_key, lines = gathering.fact_lines()
+    unmoved_key, positions = gathering.positions()
     system = None
-    if content := _renumbered(gathering, store.get(lines_key or ""), lines):
+    if content := _renumbered(gathering, store.get(unmoved_key or ""), positions):
         store.put(family, facts_key, content)
         system = _stored(gathering, facts_key)
     if system is None:
         system = _linked(inventory_of(gathering), gathering)
         store.put(family, facts_key, to_compact_json(to_snapshot(system)))
         gathering.engine.options.memory.put(family, facts_key, system)
-    if lines_key:
-        store.put(f"{family}:", lines_key, orjson.dumps((facts_key, lines.lines)))
+    if unmoved_key:
+        store.put(f"{family}:", unmoved_key, orjson.dumps((facts_key, positions.lines, positions.ids)))
     return system
 
 
-def _renumbered(gathering: ScanInputs, earlier: bytes | None, lines: FactLines) -> bytes | None:
-    """`earlier` names a stored result whose facts differ from ours by their lines alone, and lists those."""
+def _renumbered(gathering: ScanInputs, earlier: bytes | None, positions: Positions) -> bytes | None:
+    """`earlier` names a stored result whose facts differ from ours by their positions alone, and lists those."""
     if not earlier:
         return None
     registry = gathering.engine.options.plugins.registry
     built_in = registry.built_in()
     if (registry.matchers, registry.rules) != (built_in.matchers, built_in.rules):
         return None  # A plugin may count with lines.
-    facts_key, earlier_lines = orjson.loads(earlier)
+    facts_key, lines, ids = orjson.loads(earlier)
     result = gathering.engine.store.get(facts_key)
-    return result and lines.renumber(result, earlier_lines)
+    return result and renumber(result, Positions(lines, ids), positions)
 
 
 def _stored(gathering: ScanInputs, facts_key: str | None) -> System | None:

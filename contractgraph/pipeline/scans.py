@@ -20,7 +20,7 @@ from contractgraph.model.progress import OnProgress
 from contractgraph.model.vocabulary import ContractType
 from contractgraph.pipeline.engines import Engine, Finished, Options, failed, open_engine, result_of
 from contractgraph.pipeline.federation import SavedExtract, client_readers, load_extract, read_remote
-from contractgraph.pipeline.moved_lines import FactLines
+from contractgraph.pipeline.moved_lines import Positions, split_positions
 from contractgraph.pipeline.plugins import Plugins
 from contractgraph.pipeline.remotes import Remote
 from contractgraph.pipeline.rereading import LocalSources
@@ -55,10 +55,11 @@ class ScanInputs:
         """As `key`, but from the facts alone. It takes every pass over the source, and survives most edits."""
         return self._key([(name, finished.facts_digest) for name, finished in self._passes])
 
-    def fact_lines(self) -> tuple[str | None, FactLines]:
-        """Return the lines of all facts, and a key as `facts_key` that stays the same if those only move."""
-        lines = FactLines.of(record for _, finished in self._passes for record in (b"", *finished.records()))
-        return self._key([(name, lines.digest) for name, _ in self._passes]), lines
+    def positions(self) -> tuple[str | None, Positions]:
+        """Return a key as `facts_key` that stays the same if facts only move to other lines, and where they lie."""
+        records = [record for _, finished in self._passes for record in (b"", *finished.records())]
+        rest, positions = split_positions(records)
+        return self._key([(name, rest) for name, _ in self._passes]), positions
 
     @property
     def sources(self) -> LocalSources:

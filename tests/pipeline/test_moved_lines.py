@@ -6,7 +6,7 @@ import pytest
 
 import contractgraph as cg
 from contractgraph.pipeline import joining
-from contractgraph.pipeline.moved_lines import FactLines
+from contractgraph.pipeline.moved_lines import renumber, split_positions
 from tests.kit import EXAMPLE, write
 from tests.pipeline.kit import BILLING, WEB, calls
 
@@ -50,9 +50,19 @@ def test_blank_lines_anywhere_give_what_a_cold_scan_does(tmp_path, matched, seed
 
 @pytest.mark.parametrize("lines", [(5, 3), (4, 4), (1, 5)], ids=["swapped", "joined", "onto the first line"])
 def test_lines_that_lose_their_order_are_other_facts(lines):
-    before = FactLines.of([record(3, 5)]).digest
-    assert FactLines.of([record(4, 50)]).digest == before
-    assert FactLines.of([record(*lines)]).digest != before
+    before, _ = split_positions([record(3, 5)])
+    assert split_positions([record(4, 50)])[0] == before
+    assert split_positions([record(*lines)])[0] != before
+
+
+def test_a_router_may_move_but_not_become_another():
+    def digest(child, parent):
+        return split_positions([orjson.dumps({"site": {"file": "a.py", "line": 2}, "child": child, "parent": parent})])[
+            0
+        ]
+
+    assert digest("a.py:2:10", "a.py:3:20") == digest("a.py:4:12", "a.py:5:22") != digest("a.py:4:12", "a.py:4:12")
+    assert digest("shop.org:80", "") != digest("shop.org:81", "")
 
 
 def test_a_file_whose_fact_holds_lines_of_its_own_is_never_renumbered(tmp_path, matched):
@@ -66,10 +76,10 @@ new ApolloServer({ typeDefs });
 
 
 def test_a_result_that_names_other_lines_is_not_renumbered():
-    earlier, now = FactLines.of([record(3)]).lines, FactLines.of([record(4)])
-    assert now.renumber(record(1, 3), earlier) == record(1, 4)
-    assert now.renumber(record(2), earlier) is None
-    assert now.renumber(record(3, message='see a "b".py:3'), earlier) is None
+    old, new = (split_positions([record(line)])[1] for line in (3, 4))
+    assert renumber(record(1, 3), old, new) == record(1, 4)
+    assert renumber(record(2), old, new) is None
+    assert renumber(record(3, message='see a "b".py:3'), old, new) is None
 
 
 def test_a_result_of_another_version_is_not_used(tmp_path, matched, monkeypatch):

@@ -23,6 +23,7 @@ from contractgraph.pipeline.joining import scanned
 from contractgraph.pipeline.memory import Memory
 from contractgraph.pipeline.plugins import Plugins
 from contractgraph.pipeline.scans import ScanPlan
+from contractgraph.support.gc_tuning import collecting_rarely
 from contractgraph.system import StrPath, System, load, source_of
 from contractgraph.workspace.discovery import git_of
 from contractgraph.workspace.git import Git, check_installed
@@ -72,7 +73,7 @@ def review(
         return scanned(ScanPlan.of([path, *others], revision, config), options, None, progress)
 
     # Both states, and every later pass over them, share the workers and what those have lowered.
-    with closing(options.memory):
+    with closing(options.memory), collecting_rarely():
         if is_saved:
             before, after = load(base), load(path) if _is_snapshot(path) else scan_at(rev)
             new = {one.path for one in after.repositories} - {one.path for one in before.repositories}

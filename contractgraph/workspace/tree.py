@@ -128,7 +128,7 @@ class Tree:
     def edits_since(self, earlier: Tree) -> set[str] | None:
         """Return those of the files that an earlier tree looked at which have another content here.
 
-        Return None if more than contents differ: if a file came, went or changed its kind.
+        Return None if more than contents differ: if a file came, went, changed its kind or lost its text.
         """
         if earlier._is_mixed or (earlier._paths, earlier._declared) != (self._paths, self._declared):
             return None
@@ -139,7 +139,8 @@ class Tree:
             # Whether generated code is followed depends on its banner.
             if earlier.kind_by_path(path) is FileKind.GENERATED or old.kind == FileKind.GENERATED:
                 return None
-            if old.kind and old.kind != self._decoded_row(path).kind:
+            new = self._peek(path)
+            if new.refusal or old.kind not in ("", new.kind):
                 return None
             edited.add(path)
         return edited
@@ -283,6 +284,15 @@ class Tree:
             self._skipped.add(Skipped(path, row.refusal))
         if self._journal:
             self._journal.read.add(path)
+        return row
+
+    def _peek(self, path: str) -> FileRow:
+        """As `_decoded_row`, but don't list the file as skipped, since no scan may need it."""
+        skipped = set(self._skipped)
+        row = self._decoded_row(path)
+        if self._skipped != skipped:
+            self._skipped = skipped
+            self._contents.pop(path, None)
         return row
 
     def _fetch(self, path: str) -> bytes | None:

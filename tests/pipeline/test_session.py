@@ -60,6 +60,16 @@ def test_a_session_keeps_a_search_until_an_edit_can_change_it(shop, monkeypatch,
         assert calls(session.scan()) == first
 
 
+def test_a_file_that_only_an_earlier_scan_needed_is_not_reported(shop):
+    write(
+        shop, {"web/a.js": 'import urls from "./urls.json";\nfetch(urls.rates);\n', "web/urls.json": '{"rates": "/a"}'}
+    )
+    with cg.Session(shop) as session:
+        assert ("web", "GET /a", "web/a.js:2", None) in calls(session.scan())
+        write(shop, {"web/a.js": WEB["web/a.js"], "web/urls.json": "\0\0\0"})
+        assert session.scan().to_json() == cg.scan(shop, cache=False).to_json()
+
+
 def test_modules_are_found_again_only_if_an_edit_changes_what_was_searched_for(tmp_path, monkeypatch):
     write(tmp_path, {**KIT, **BILLING})
     cg.scan(tmp_path)

@@ -29,6 +29,7 @@ from contractgraph.support.secrets import scrub
 T = TypeVar("T")
 
 _FEW_FILES = 32
+_NEARLY_ALL = 0.9
 
 
 def read_file(project: Project, path: str, dialects: Sequence[Dialect]) -> FileReading:
@@ -89,12 +90,12 @@ def _shallow(name: str, read: Callable[[], Iterable[T]]) -> Iterator[T]:
 
 
 def _shortened(keys: set[str], project: Project) -> tuple[str, ...]:
-    """Replace the cache keys of a module's files by one key for the module, if most of them were read."""
+    """Replace the cache keys of a module's files by one key for the module, if nearly all of them were read."""
     by_group = defaultdict(list)
     for key in keys if len(keys) > _FEW_FILES else ():
         if group := project.groups.get(key):
             by_group[group].append(key)
     for group, paths in by_group.items():
-        if len(paths) > max(_FEW_FILES, len(project.sources[group]) // 2):
+        if len(paths) > max(_FEW_FILES, len(project.sources[group]) * _NEARLY_ALL):
             keys = keys.difference(paths) | {contents_key(group[0])}
     return tuple(keys)

@@ -35,7 +35,7 @@ TIMED_OUT = 1
 """The exit code of the watchdog."""
 FAILED = 3
 _SLACK = 0.02
-_PROJECTS_BEFORE_COLLECTING = 8
+_STATES_BEFORE_COLLECTING = 8
 Tasks = Mapping[str, tuple[str, ...]]
 """Starting files, each with the names of its dialects."""
 
@@ -90,7 +90,7 @@ class Reader:
         self._source: WorkerRepository | None = None
         """The one whose tree the project reads."""
         self._refused: set[str] = set()
-        self._dropped = 0
+        self._states_left = 0
 
     def read(self, source: WorkerRepository, tasks: Tasks, refused: Mapping[str, str]) -> Iterator[FileReading]:
         from contractgraph.pipeline.readings import read_file
@@ -124,19 +124,21 @@ class Reader:
             if (edited := source.edits_since(earlier)) is not None:
                 self._source = source
                 self._project.move_to(tree, edited)
+                self._note_garbage()
                 return self._project
-        self._drop_project()
+        if self._project:
+            self._project = None
+            self._note_garbage()
         self._lowered, self._source = self._lowered or LoweredFiles(), source
         self._project = Project(tree, source.modules, library_hooks, self._parsing, self._lowered)
         self._project.is_alone = source.is_alone
         return self._project
 
-    def _drop_project(self) -> None:
+    def _note_garbage(self) -> None:
         """A search for garbage goes through every lowered file, so it waits until there is some to find."""
-        self._dropped += self._project is not None
-        self._project = None
-        if self._dropped >= _PROJECTS_BEFORE_COLLECTING:
-            self._dropped = 0
+        self._states_left += 1
+        if self._states_left >= _STATES_BEFORE_COLLECTING:
+            self._states_left = 0
             self._released()
 
 

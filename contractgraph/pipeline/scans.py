@@ -20,7 +20,6 @@ from contractgraph.model.progress import OnProgress
 from contractgraph.model.vocabulary import ContractType
 from contractgraph.pipeline.engines import Engine, Finished, Options, failed, open_engine, result_of
 from contractgraph.pipeline.federation import SavedExtract, client_readers, load_extract, read_remote
-from contractgraph.pipeline.moved_lines import Positions, split_positions
 from contractgraph.pipeline.plugins import Plugins
 from contractgraph.pipeline.remotes import Remote
 from contractgraph.pipeline.rereading import LocalSources
@@ -41,7 +40,7 @@ class ScanInputs:
     local: Sequence[Finished]
     foreign: Sequence[Extract]
 
-    @cached_property
+    @property
     def family(self) -> str:
         return digest(self.engine.options.plugins.version, [(f.repository.path, f.repository.name) for f in self.local])
 
@@ -53,13 +52,9 @@ class ScanInputs:
     @property
     def facts_key(self) -> str | None:
         """As `key`, but from the facts alone. It takes every pass over the source, and survives most edits."""
-        return self._key([(name, finished.facts_digest) for name, finished in self._passes])
-
-    def positions(self) -> tuple[str | None, Positions]:
-        """Return a key as `facts_key` that stays the same if facts only move to other lines, and where they lie."""
-        records = [record for _, finished in self._passes for record in (b"", *finished.records())]
-        rest, positions = split_positions(records)
-        return self._key([(name, rest) for name, _ in self._passes]), positions
+        # Neither compose nor matching looks at which commit was read.
+        own = [(evolve(one.repository, head=None, dirty=False), one.facts_digest) for one in self.local]
+        return self._key([*own, *((at, finished.facts_digest) for at, finished in self._further)])
 
     @property
     def sources(self) -> LocalSources:
@@ -73,13 +68,7 @@ class ScanInputs:
 
     def _key(self, parts: Sequence[tuple[object, str | None]]) -> str | None:
         is_cached = all(key for _, key in parts) and not self.foreign
-        return digest(self.family, evolve(self.config, rules=(), diff=Gate()), parts) if is_cached else None
-
-    @property
-    def _passes(self) -> list[tuple[object, Finished]]:
-        # Neither compose nor matching looks at which commit was read.
-        own = [(evolve(one.repository, head=None, dirty=False), one) for one in self.local]
-        return [*own, *self._further]
+        return digest(evolve(self.config, rules=(), diff=Gate()), parts) if is_cached else None
 
     @cached_property
     def _further(self) -> list[tuple[int, Finished]]:

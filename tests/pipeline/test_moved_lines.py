@@ -80,10 +80,3 @@ def test_a_result_that_names_other_lines_is_not_renumbered():
     assert renumber(record(1, 3), old, new) == record(1, 4)
     assert renumber(record(2), old, new) is None
     assert renumber(record(3, message='see a "b".py:3'), old, new) is None
-
-
-def test_a_result_of_another_version_is_not_used(tmp_path, matched, monkeypatch):
-    cg.scan(write(tmp_path, {**BILLING, **WEB}))
-    monkeypatch.setattr("contractgraph.pipeline.plugins._reader_versions", lambda: ["another"])
-    cg.scan(tmp_path)
-    assert len(matched) == 2

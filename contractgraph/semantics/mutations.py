@@ -67,7 +67,8 @@ class Mutations:
             return value
         for statement in statements:
             is_certain = _is_passed(statement.point, point)
-            change = self._after_helper if isinstance(value, RecordValue) else self._after_method
+            is_argument = isinstance(value, RecordValue) or isinstance(statement.node.callee, ir.Name)
+            change = self._after_helper if is_argument else self._after_method
             value = self.evaluator.once(
                 frame, (statement, name, value, is_certain), change, value, name, statement, frame, is_certain
             )
@@ -98,16 +99,27 @@ class Mutations:
     def _after_helper(
         self, value: AbstractValue, name: str, statement: CallSite, frame: Frame, is_certain: bool
     ) -> AbstractValue:
-        """Return a record as the function that it is passed to leaves it."""
+        """Return an object as the function that it is passed to leaves it."""
         names = [each.value.name if isinstance(each.value, ir.Name) else "" for each in statement.node.arguments]
         if not is_certain or name not in names:
             return value
-        invocation, calls = Invocation(statement.node, statement.point, frame), self.evaluator.calls
-        helper = calls.callee(invocation)
-        if not isinstance(helper, Closure):
+        invocation = Invocation(statement.node, statement.point, frame)
+        helpers = [helper for helper, _ in options_of(self.evaluator.calls.callee(invocation))]
+        # In `for _, option := range options { option(client) }`, each one runs.
+        is_option = _is_loop_variable(ir.last_name(statement.node), frame.scope)
+        if len(helpers) > 1 and not is_option:
             return value
-        inner = calls.frame_for(helper, invocation, frame.context)
-        position = names.index(name) + inner.skips_receiver
+        for helper in helpers[:_MAX_TURNS]:
+            if isinstance(helper, Closure):
+                value = self._as_left_by(helper, invocation, names.index(name), value)
+            elif is_option:
+                self.evaluator.report_inspected(hole_of(helper), is_typed=True)
+        return value
+
+    def _as_left_by(self, helper: Closure, invocation: Invocation, index: int, value: AbstractValue) -> AbstractValue:
+        calls = self.evaluator.calls
+        inner = calls.frame_for(helper, invocation, invocation.frame.context)
+        position = index + inner.skips_receiver
         if position >= len(inner.scope.parameters) or inner.scope in calls.running:
             return value
         own_name = inner.scope.parameters[position].name
@@ -174,6 +186,17 @@ class Mutations:
 def is_fluent(method: Scope) -> bool:
     """Return whether a method sets a field and returns its receiver, as a builder's methods do."""
     return bool(method.written_fields) and any(node.value is ir.THIS for node, _ in method.returns)
+
+
+def _is_loop_variable(name: str, scope: Scope) -> bool:
+    for definition in scope.definitions.get(name, ()):
+        node = definition.node
+        if isinstance(node, ir.Assign) and isinstance(node.value, ir.Member) and isinstance(node.value.target, ir.Name):
+            # One part of an entry, such as the value beside its key.
+            return any(isinstance(each.node, ir.Loop) for each in scope.definitions.get(node.value.target.name, ()))
+        if isinstance(node, ir.Loop):
+            return True
+    return False
 
 
 def _is_passed(earlier: Point, point: Point) -> bool:

@@ -1,5 +1,6 @@
 """OpenAPI 2.0 to 3.2 documents, in YAML or JSON."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -27,11 +28,12 @@ def _read(view: CodeView) -> Iterator[ApiDescription | Described]:
         return
     hosts = (root["host"].text.rpartition("@")[2].partition(":")[0], *(_server(one)[0] for one in root["servers"]))
     site = Site(view.path, version.line)
+    served_at = _served_base(view)
     yield ApiDescription(
         site=site,
         title=root["info"]["title"].text,
         hosts=tuple(dict.fromkeys(filter(None, hosts))),
-        operations=tuple(_operation(root, endpoint) for endpoint in endpoints(documents)),
+        operations=tuple(_operation(root, endpoint, served_at) for endpoint in endpoints(documents)),
     )
     yield Described(site=site, schema=openapi_schema(documents))
     followed = [documents.follow(documents.root.at("paths")), *path_items(documents).values()]
@@ -39,9 +41,20 @@ def _read(view: CodeView) -> Iterator[ApiDescription | Described]:
         raise FormatError("a $ref among its paths leads to nothing in the repository")
 
 
-def _operation(root: Node, endpoint: SpecOperation) -> ApiOperation:
+def _served_base(view: CodeView) -> str | None:
+    """Return the path of Connexion's `add_api("openapi.yaml", base_path="/v1")`, which replaces the document's own."""
+    name = posixpath.basename(view.path)
+    python = next((code for code in view.sources() if code.path.endswith(".py")), None)
+    for code in python.mentioning("add_api") if python else ():
+        for call in code.calls("add_api"):
+            if call.argument(0, "specification").text().render().endswith(name):
+                return call.argument(None, "base_path").literal
+    return None
+
+
+def _operation(root: Node, endpoint: SpecOperation, served_at: str | None) -> ApiOperation:
     servers = (endpoint.operation.node["servers"] or endpoint.item.node["servers"] or root["servers"]).elements
-    base = _server(servers[0])[1] if servers else root["basePath"].text
+    base = served_at or (_server(servers[0])[1] if servers else root["basePath"].text)
     name = endpoint.operation.node["operationId"].text
     return ApiOperation(site=endpoint.operation.site, method=endpoint.method, base=base, path=endpoint.path, name=name)
 

@@ -15,6 +15,7 @@ from contractgraph.semantics.view import Call, Class, CodeView, Value
 
 _GROUPS = ("chain", "batch", "withChain")
 _ALIAS = re.compile(r"(?m)^\s*[A-Z]\w*[a-z]\w* = (?:::)?[A-Z][\w:]*\s*(?:#|$)")
+_BASE_NAME = re.compile("Base|Abstract|Application")
 _RESQUE_QUEUE = re.compile(r"""@queue = [:'"]""")
 
 
@@ -35,7 +36,12 @@ class _Jobs(RowDialect):
     def _workers(self, view: CodeView) -> Iterator[Message]:
         for job in view.classes() if view.mentions(self.runs) else ():
             if self._is_worker(job):
-                yield self._worker(job.site, _class_name(job))
+                yield from (self._worker(each.site, _class_name(each)) for each in self._heirs(job) or [job])
+
+    def _heirs(self, job: Class) -> list[Class]:
+        """Return the jobs that run the method of a base class, and have none of their own."""
+        below = job.subclasses() if _BASE_NAME.search(job.name) else []
+        return [each for each in below if all(method.name != self.runs for method in each.methods())]
 
     def _aliases(self, view: CodeView) -> Iterator[Message]:
         """`Old = New` in a module keeps a job running under its former name."""

@@ -1,17 +1,21 @@
 """Python's task queues: Celery, Dramatiq, arq and RQ. The topic is the task's name, or RQ's queue."""
 
+import re
 from collections.abc import Iterator
 
 from contractgraph.dialects.libraries import ANYTHING, Library
 from contractgraph.dialects.rows import Arg, Calls, of_step, topic_dialect
 from contractgraph.dialects.topic.rows import Publishes, Subscribes, messaging
 from contractgraph.model.facts.topics import Broker, Message
+from contractgraph.model.sites import Site
 from contractgraph.model.text import Text
 from contractgraph.model.vocabulary import Origin, Role
 from contractgraph.semantics.view import Call, Class, Code, CodeView, Function, Value
 
 _CELERY_DECORATORS = ("task", "shared_task", "periodic_task")
 _TASK_BASES = ("celery.Task", "celery.**.Task")
+_MAY_DECLARE_CLASS = re.compile(r"register_task|tasks\.register\(|class \w+\([^)]*Task\b")
+_OWN_DECORATOR = re.compile(r"@[\w.]*(?<!shared)_task\b")
 _ARQ = ("from arq", "import arq")
 
 
@@ -51,7 +55,7 @@ def _named_task(call: Call) -> Value:
 def _name_of_task(task: Value) -> Value:
     """Return the name of a decorated function, of an object of a task's class, or of an entry of `app.tasks`."""
     if function := task.function:
-        decorators = [each for each in function.decorators() if each.name in _CELERY_DECORATORS]
+        decorators = [each for each in function.decorators() if each.name in _CELERY_DECORATORS or _makes_task(each)]
         return task_name(decorators[0]) if decorators else task.any_of(())
     if task.type:
         return _class_task_name(task.type) if task.type.extends(*_TASK_BASES) else task.any_of(())
@@ -62,6 +66,22 @@ def _name_of_task(task: Value) -> Value:
     return task.joined(name) if holders.startswith("celery.") and name and "(" not in name else task.any_of(())
 
 
+def _makes_task(decorator: Call) -> bool:
+    """Return whether a decorator is the project's own, and hands its function to Celery's."""
+    own = decorator.callee.function if decorator.name.endswith("task") else None
+    return own is not None and any(call.callee.is_a("celery.**") for call in own.calls(*_CELERY_DECORATORS))
+
+
+def _wrapped_tasks(view: CodeView) -> Iterator[Message]:
+    for task in view.functions() if _OWN_DECORATOR.search(view.source) and view.module_contains("celery") else ():
+        for decorator in filter(_makes_task, task.decorators()):
+            yield from (_worker(decorator.site, name) for name in task_name(decorator).texts())
+
+
+def _worker(site: Site, name: Text) -> Message:
+    return Message(site=site, origin=Origin.ROUTE_REGISTRATION, role=Role.CONSUMER, broker=Broker.CELERY, topic=name)
+
+
 def _class_task_name(task: Class) -> Value:
     """A class states its name as a field or as a keyword after its bases. If not, it is named as a function is."""
     stated = (field.value for field in task.fields() if field.name in ("name", "<name>") and field.value)
@@ -70,20 +90,13 @@ def _class_task_name(task: Class) -> Value:
 
 def _class_tasks(view: CodeView) -> Iterator[Message]:
     """A class is a task if its file registers it or it states a name. Any other may be only a base of tasks."""
-    if not view.module_contains("celery"):
+    if not _MAY_DECLARE_CLASS.search(view.source) or not view.module_contains("celery"):
         return
     registered = {call.argument(0, "task").name for call in view.calls("register_task", "register")}
     for task in view.classes():
         is_named = any(field.name in ("name", "<name>") and field.is_set for field in task.fields())
         if (is_named or task.name in registered) and task.extends(*_TASK_BASES):
-            for name in _class_task_name(task).texts():
-                yield Message(
-                    site=task.site,
-                    origin=Origin.ROUTE_REGISTRATION,
-                    role=Role.CONSUMER,
-                    broker=Broker.CELERY,
-                    topic=name,
-                )
+            yield from (_worker(task.site, name) for name in _class_task_name(task).texts())
 
 
 def _scheduled_tasks(view: CodeView) -> Iterator[Message]:
@@ -154,10 +167,11 @@ PLUGINS = (
         ),
     ),
     topic_dialect(
-        "celery-classes",
+        "celery-own-tasks",
         "python",
         _class_tasks,
-        requires=("register_task", "tasks.register(", "Task):", "Task,"),
+        _wrapped_tasks,
+        requires=("register_task", "tasks.register(", "Task):", "Task,", "_task(", "_task\n"),
         origin=Origin.ROUTE_REGISTRATION,
     ),
     topic_dialect(
@@ -182,7 +196,7 @@ PLUGINS = (
         Broker.RQ,
         Library(
             "python",
-            "rq",
+            "rq django_rq",
             Publishes(
                 "enqueue enqueue_call enqueue_at enqueue_in enqueue_many",
                 of_step(("Queue", "get_queue"), Arg(0, "name")),

@@ -115,8 +115,23 @@ def _handled(handler: Class) -> Iterator[Message]:
         if len(base.type_arguments) == 1 and (is_certain or _OWN_HANDLER.fullmatch(base.name)):
             kind = base.type_arguments[0]
             kind = kind.type_arguments[0] if kind.name == "Batch" and kind.type_arguments else kind
-            for message in by_type(handler.site, Role.CONSUMER, kind, is_certain=is_certain):
-                yield message if is_certain else evolve(message, is_tentative=True)
+            for site, own in _handlers_below(handler, kind) or [(handler.site, kind)]:
+                for message in by_type(site, Role.CONSUMER, own, is_certain=is_certain):
+                    yield message if is_certain else evolve(message, is_tentative=True)
+
+
+def _handlers_below(generic: Class, kind: Value) -> list[tuple[Site, Value]]:
+    """Return each subclass of `Handler<T> : IConsumer<T>`, with the type that it gives for `T`."""
+    parameters = getattr(generic.scope.node, "type_parameters", ())
+    if kind.type or kind.name not in parameters:
+        return []
+    position = parameters.index(kind.name)
+    found = []
+    for subclass in generic.subclasses():
+        for base in subclass.bases():
+            if base.type and base.type.site == generic.site:
+                found += [(subclass.site, given) for given in base.type_arguments[position : position + 1]]
+    return found
 
 
 def _saga_events(view: CodeView) -> Iterator[Message]:

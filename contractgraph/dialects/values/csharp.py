@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contractgraph.dialects.values import csharp_configuration
 from contractgraph.dialects.values.common import argument, braces, env, join, path_join, receiver, url_join
+from contractgraph.dialects.values.urls import past_own_path
 from contractgraph.semantics.hooks import Attribute, Holds, Kind, Method, Result, Returns, Row
 from contractgraph.semantics.view import Call, Piece, Value
 
@@ -78,7 +79,7 @@ def _built_uri(builder: Value) -> Result:
     root = made.argument(0)
     if host:
         root = own.joined(part(0, "Scheme").literal or "http", "://", host, *((":", port) if port else ()))
-    return path_join([url_join(root, own.joined("/")), path]) if path else root or None
+    return path_join([url_join(root, own.joined("/")), path.map_text(past_own_path)]) if path else root or None
 
 
 def _string_builder(call: Call) -> Result:

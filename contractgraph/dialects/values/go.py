@@ -20,7 +20,7 @@ from contractgraph.dialects.values.common import (
     trim,
     url_join,
 )
-from contractgraph.dialects.values.urls import host_of, path_of, with_host, with_path
+from contractgraph.dialects.values.urls import host_of, path_of, url_method, with_host, with_path
 from contractgraph.model.text import HoleKind, Text
 from contractgraph.semantics.hooks import (
     Attribute,
@@ -252,7 +252,7 @@ ROWS: tuple[Row, ...] = (
     Returns(("net/url.URL",), _url_literal),
     Method(("JoinPath",), ("text", "unknown"), lambda call: path_join([call.receiver, *segments(call)])),
     Method(("ResolveReference",), ("text", "unknown"), _resolved),
-    Method(("Parse",), ("text",), _resolved),
+    url_method(("Parse",), _resolved),
     Attribute(("Path",), path_of),
     Attribute(("Host",), host_of),
     Attribute(("Scheme",), lambda url: "http"),

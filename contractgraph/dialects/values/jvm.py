@@ -28,6 +28,7 @@ _PLAIN: tuple[Kind, ...] = (*_TEXT, "list", "record")
 _URI_COMPONENTS = "org.springframework.web.util.UriComponentsBuilder"
 _URI_BUILDERS = ("*.ws.rs.core.UriBuilder", "io.micronaut.http.uri.UriBuilder")
 _STRING_UTILS = "org.apache.commons.lang*.StringUtils"
+_URL_TYPES = tuple(f"{name}()" for name in ("okhttp3.HttpUrl", _URI_COMPONENTS, *_URI_BUILDERS))
 _NO_HOST = "://"
 _PARSERS = (
     *("java.net.URI.create", "String.valueOf", "java.util.Objects.requireNonNull", "requireNotNull", "checkNotNull"),
@@ -61,8 +62,13 @@ _KEEP_THE_ADDRESS = (
 
 
 def _on_plain(rule: Callable[[Call], Result]) -> Callable[[Call], Result]:
-    """A parameter with a declared type has methods of its own by these names."""
-    return lambda call: rule(call) if call.receiver.is_text or call.receiver.is_unknown else None
+    """A parameter with a declared type has methods of its own by these names, unless that type is a URL."""
+
+    def applied(call: Call) -> Result:
+        held = call.receiver
+        return rule(call) if held.is_text or held.is_unknown or held.is_a(*_URL_TYPES) else None
+
+    return applied
 
 
 def _builder(call: Call) -> Result:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from contractgraph.dialects.values.common import argument, env, join, printf, replace, trim
-from contractgraph.dialects.values.urls import with_path
+from contractgraph.dialects.values.urls import url_method, with_path
 from contractgraph.languages.php.lower import RESULT
 from contractgraph.model.text import Text, join_paths
 from contractgraph.semantics.hooks import Annotated, Attribute, Holds, Method, Result, Returns, Row
@@ -131,8 +131,8 @@ ROWS: tuple[Row, ...] = (
         argument(0),
     ),
     Returns(tuple(f"GuzzleHttp.Psr7.Uri.{name}" for name in _QUERY_CHANGES), argument(0)),
-    Method(("withPath",), ("text",), lambda call: with_path(call.receiver, call.argument(0))),
-    Method(("withQuery", "withFragment"), ("text",), lambda call: call.receiver),
+    url_method(("withPath",), lambda call: with_path(call.receiver, call.argument(0))),
+    url_method(("withQuery", "withFragment"), lambda call: call.receiver),
     Attribute(("value",), lambda case: case),
     Method(
         ("items",),

@@ -17,7 +17,7 @@ from contractgraph.dialects.values.common import (
     segments,
     url_join,
 )
-from contractgraph.dialects.values.urls import past_own_path, with_path
+from contractgraph.dialects.values.urls import past_own_path, url_method, with_path
 from contractgraph.model.text import Text
 from contractgraph.semantics.hooks import Attribute, FieldOf, Holds, Method, Result, Returns, Row
 from contractgraph.semantics.view import Call, Class, Value, Variable
@@ -135,6 +135,7 @@ def _joined(call: Call) -> Result:
     """Evaluate `separator.join(items)`, or the `join` of httpx's and yarl's URLs, which takes a text."""
     given = call.argument(0)
     is_url = given.is_text and not given.is_list and call.receiver.literal not in ("", "/", ",", "&")
+    is_url |= call.receiver.is_unknown
     return url_join(call.receiver, given) if is_url else join(call.receiver, given)
 
 
@@ -246,11 +247,11 @@ ROWS: tuple[Row, ...] = (
     # A member of an enum is its text.
     Attribute(("value",), lambda member: member if member.literal else None),
     Method(("%",), ("text",), _percent),
-    Method(("/",), ("text",), lambda call: path_join([call.receiver, *call.arguments])),
-    Method(("join",), ("text",), _joined),
-    Method(("with_path",), ("text",), lambda call: with_path(call.receiver, call.argument(0, "path"))),
-    Method(("joinpath",), ("text",), lambda call: path_join([call.receiver, *call.arguments])),
-    Method(("copy_with",), ("text",), _copied_url),
+    url_method(("/",), lambda call: path_join([call.receiver, *call.arguments])),
+    url_method(("join",), _joined),
+    url_method(("with_path",), lambda call: with_path(call.receiver, call.argument(0, "path"))),
+    url_method(("joinpath",), lambda call: path_join([call.receiver, *call.arguments])),
+    url_method(("copy_with",), _copied_url),
     Method(("with_query", "update_query", "copy_merge_params", "human_repr"), ("text",), lambda call: call.receiver),
     Method(("encode", "decode"), ("text",), lambda call: call.receiver),
 )

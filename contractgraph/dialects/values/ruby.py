@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from contractgraph.dialects.values.common import argument, braces, env, path_join, printf, receiver, segments, url_join
-from contractgraph.dialects.values.urls import origin_of, with_path
+from contractgraph.dialects.values.urls import origin_of, url_method, with_path
 from contractgraph.model.text import Text
 from contractgraph.semantics.hooks import FieldOf, Holds, Method, Result, Returns, Row, Sets
 from contractgraph.semantics.view import Call, Class, Value, Variable
@@ -104,11 +104,12 @@ ROWS: tuple[Row, ...] = (
         ("%",), ("text",), lambda call: _formatted(call.receiver, call.argument(0).items(), call.argument(0).entries())
     ),
     Method(("capitalize",), ("text",), lambda call: call.receiver.map_text(lambda t: t.map_literals(str.capitalize))),
-    Method(("to_sym", "to_i", "presence", "dup", "squish", "normalize"), ("text",), receiver),
+    Method(("to_sym", "to_i", "presence", "squish", "normalize"), ("text",), receiver),
     # A parsed URI is its text. A request that is given one of its paths keeps the host, which the connection repeats.
     Method(("request_uri", "path"), ("text",), receiver),
     Method(("host", "hostname"), ("text",), lambda call: origin_of(call.receiver)),
-    Method(("merge",), ("text",), lambda call: url_join(call.receiver, call.argument(0))),
+    url_method(("dup", "clone"), receiver),
+    url_method(("merge",), lambda call: url_join(call.receiver, call.argument(0))),
     Sets(("path",), with_path),
     Sets(("query", "fragment"), lambda url, _: url),
 )

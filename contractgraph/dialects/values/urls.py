@@ -3,14 +3,25 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from contractgraph.dialects.values.common import path_join
 from contractgraph.model.text import Hole, Text
-from contractgraph.semantics.hooks import Result
-from contractgraph.semantics.view import Value
+from contractgraph.semantics.hooks import Method, Result
+from contractgraph.semantics.view import Call, Value
 
 _PATH_START = re.compile(r"(?<![:/])/(?!/)")
+_URL_NAME = re.compile(r"(?i)(?:ur[li]|endpoint|(?<![a-z])base)$")
 _PATH_MEMBERS = frozenset({"path", "pathname", "getpath"})
+
+
+def url_method(names: tuple[str, ...], rule: Callable[[Call], Result]) -> Method:
+    """Return a row for a method of a URL, which may be one that is injected, so that only its name says what it is."""
+
+    def applied(call: Call) -> Result:
+        return rule(call) if call.receiver.is_text or _URL_NAME.search(call.receiver_name) else None
+
+    return Method(names, ("text", "unknown"), applied)
 
 
 def split_url(url: Text) -> tuple[Text, Text]:

@@ -3,6 +3,7 @@
 from contractgraph.dialects.http.python.views import class_verbs
 from contractgraph.dialects.http.routers import Handles, HttpRouter, Mounts
 from contractgraph.dialects.rows import Arg, first
+from contractgraph.dialects.values.common import segments
 from contractgraph.semantics.view import Call, Value
 
 _EXTENSIONS = ("flask_restful", "flask_restx", "flask_restplus", "flask_smorest")
@@ -56,7 +57,7 @@ PLUGINS = (
             ),
             Handles(
                 ("add_resource",),
-                path=lambda call: call.nothing.list_of(call.arguments[1:]),
+                path=lambda call: call.nothing.list_of(segments(call)[1:]),
                 methods=first(Arg(None, "methods"), class_verbs(Arg(0, "resource"))),
             ),
         ),

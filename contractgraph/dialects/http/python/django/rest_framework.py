@@ -9,7 +9,7 @@ from contractgraph.dialects.rows import Calls, http_server
 from contractgraph.model.facts.base import Fact
 from contractgraph.model.facts.http import Route, UnreadRoutes
 from contractgraph.model.text import EMPTY, Text, join_paths
-from contractgraph.semantics.view import Call, Class, Function, Value
+from contractgraph.semantics.view import Call, Class, Function, Value, together
 
 _ROUTERS = (
     "rest_framework.routers.*Router()",
@@ -42,8 +42,10 @@ _MAX_NESTING = 5
 def _registration(call: Call) -> Iterator[Fact]:
     if (not call.receiver.is_a(*_ROUTERS) or call.callee.function) and not _is_copy(call):
         return
-    router, viewset = call.receiver.identity, call.argument(1, "viewset").type
-    for own in path_templates(call.argument(0, "prefix")):
+    router = call.receiver.identity
+    # In a loop over a table, each prefix has the viewset of its own row.
+    rows = together(call.argument(0, "prefix"), call.argument(1, "viewset"))
+    for own, viewset in ((path, views.type) for given, views in rows for path in path_templates(given)):
         prefix = join_paths(_parent_prefix(call.receiver, 0), own)
         bases = [base.name for base in viewset.outside_bases()] if viewset else []
         if viewset is None or any(base.endswith("ViewSet") and base not in _INHERITED for base in bases):

@@ -56,6 +56,8 @@ class Fields:
         self, instance: Instance, name: str, declared: list[Definition], assigned: list[Definition], frame: Frame
     ) -> AbstractValue:
         value = self._given(instance, name, frame) or self._constructed(instance, name, declared, frame)
+        if value is None and not assigned and self._stays_nil(instance, name, declared, frame):
+            return NULL
         if value is None or _is_blank(value):
             initial = self._initial(instance, declared, frame) if value is None else value
             value = self._assigned_later(instance, name, initial, declared, assigned, frame)
@@ -70,6 +72,15 @@ class Fields:
                 home = frame.context.frame(definition.point.scope)
                 return self.evaluator.classes.typed(value, Thunk(definition.node.type, definition.point, home), name)
         return value
+
+    def _stays_nil(self, instance: Instance, name: str, declared: list[Definition], frame: Frame) -> bool:
+        """Return whether it is a pointer of a builder that its struct literal leaves out, and that nothing sets."""
+        node = declared[0].node
+        if not instance.is_followed or not instance.type.scope.file.language.structural_interfaces:
+            return False
+        annotation = node.annotation if isinstance(node, ir.Assign) and node.value is None else None
+        is_pointer = isinstance(annotation, ir.StructuredType) and annotation.form is ir.TypeForm.NULLABLE
+        return is_pointer and not self.assigned_outside(instance.type, name, frame)
 
     def _given(self, instance: Instance, name: str, frame: Frame) -> AbstractValue | None:
         """Return the value from a struct literal, an object initialiser or a generated constructor."""

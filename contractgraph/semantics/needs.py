@@ -100,7 +100,9 @@ def _is_address_of_object(found: list[Fact | Claim], owner: Scope, context: Call
     holes = [fact.url.sole_hole for fact in found if isinstance(fact, Request) and fact.base is None]
     if not any(hole and evaluator.owners.get(hole.owner) is evaluator.classes.canonical(owner) for hole in holes):
         return False
-    return sum(caller.call_site is not None for caller in evaluator.callers.of(owner)) > 1
+    creators = [caller.call_site.point.scope for caller in evaluator.callers.of(owner) if caller.call_site]
+    # A base class creates one for each of its subclasses.
+    return len(creators) > 1 or any(each.owner and evaluator.callers.subclasses(each.owner) for each in creators)
 
 
 def _is_record_id(hole: Hole, before: str, *, is_segment: bool) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contractgraph.dialects.http.clients import TITLED_VERBS
 from contractgraph.dialects.rows import Calls, http_server
 from contractgraph.model.facts.http import ANY_METHOD, Route, UnreadRoutes
-from contractgraph.model.text import Text, join_paths
+from contractgraph.model.text import HoleKind, Text, join_paths
 from contractgraph.semantics.view import Call
 
 _PACKAGES = ("github.com/astaxie/beego", "github.com/beego/beego", "github.com/beego/beego/server/web")
@@ -23,8 +23,10 @@ def _prefix(call: Call) -> Text:
 
 def _methods(call: Call) -> list[str]:
     name = call.name.removeprefix("NS")
+    if name in TITLED_VERBS:
+        return _chosen(call, name.upper())
     if name != "Router":
-        return [name.upper() if name in TITLED_VERBS else ANY_METHOD]
+        return [ANY_METHOD]
     if mapping := call.argument(2).literal:
         # As in "get:Show;post,put:Save".
         return [verb.strip().upper() for pair in mapping.split(";") for verb in pair.partition(":")[0].split(",")]
@@ -33,14 +35,26 @@ def _methods(call: Call) -> list[str]:
     return [verb.upper() for verb in TITLED_VERBS if verb in own] or [ANY_METHOD]
 
 
+def _chosen(call: Call, method: str) -> list[str]:
+    """In `switch verb { case "GET": web.Get(...) }`, the route is for this method only if `verb` may be it."""
+    for subject, label in call.guards():
+        if label.literal == method:
+            known = subject.literals()
+            return [each for each in known if each == method] if known else [ANY_METHOD]
+    return [method]
+
+
 def _routes(call: Call) -> Iterator[Route | UnreadRoutes]:
     if not call.receiver.is_a(*_PACKAGES):
         return
     if call.name in _BY_CONVENTION:
         yield UnreadRoutes(site=call.site, reason="a controller's routes come from its methods", prefix=_prefix(call))
         return
-    for method in _methods(call):
-        for path in call.argument(0).texts():
+    for path in call.argument(0).texts():
+        if path.sole_hole and path.sole_hole.kind is HoleKind.UNKNOWN:
+            yield UnreadRoutes(site=call.site, reason="a route's path is computed at run time", prefix=_prefix(call))
+            continue
+        for method in _methods(call):
             yield Route(site=call.site, method=method, path=join_paths(_prefix(call), path))
 
 

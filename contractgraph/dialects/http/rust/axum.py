@@ -31,6 +31,9 @@ PLUGINS = (
         apps=tuple(f"{router}{made}()" for router in _ROUTERS for made in ("", ".new", ".default", ".with_openapi")),
         then=("*",),
         handles=(Handles(_REGISTRATIONS, methods=_methods, handler=_handler, min_arguments=2),),
-        mounts=(Mounts(("nest", "nest_service"), child=Arg(1), prefix=Arg(0)), Mounts(("merge",), child=Arg(0))),
+        mounts=(
+            Mounts(("nest", "nest_service", "nest_api_service"), child=Arg(1), prefix=Arg(0)),
+            Mounts(("merge",), child=Arg(0)),
+        ),
     ),
 )

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum, auto
 from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from contractgraph.languages import ir
 from contractgraph.model.text import HoleKind
@@ -51,6 +52,8 @@ class _Callee:
     has_unknown_receiver: bool = False
     passed_to: Scope | None = None
     """If the unknown receiver is a parameter: its function or class."""
+    lacking_in: Scope | None = None
+    """If it is a method of the caller's own object that its class doesn't have: that class."""
 
 
 _NO_CALLEE = _Callee()
@@ -209,6 +212,8 @@ def _uses(scope: Scope, evaluator: Evaluator) -> Sequence[Caller | _UnknownRecei
         callee = callers.searches.result(_Rank.CALLEES, _callees, key, {}).get(use, _NO_CALLEE)
         if any(map(is_reached, callee.functions)):
             found.append(Caller(call_site, handed_over=isinstance(use, NameReference)))
+        elif callee.lacking_in and isinstance(use, CallSite) and _is_mixed_in_with(callee.lacking_in, scope, evaluator):
+            found.append(Caller(call_site))
         elif callee.has_unknown_receiver:
             found.append(_UnknownReceiver(call_site, callee.passed_to))
     return found
@@ -229,13 +234,36 @@ def _callees(key: tuple[SourceFile, str], evaluator: Evaluator) -> Mapping[CallS
         elif isinstance(callee, Api) and _has_no_type(callee) and isinstance(call_site.node.callee, ir.Member):
             hole = callee.hole
             passed_to = evaluator.owners.get(hole.owner) if hole and hole.kind is HoleKind.PARAMETER else None
-            found[call_site] = _Callee((), True, passed_to)
+            found[call_site] = _Callee((), True, passed_to, _own_class(call_site))
+        elif isinstance(callee, Api) and callee.paths[0] == name and callee.module is None:
+            found[call_site] = _Callee(lacking_in=_own_class(call_site))
     for reference in file.references.get(name, ()):
         point = reference.host.point
         value = evaluator.namespaces.whole(evaluator.evaluate(reference.node, point, context.frame(point.scope)))
         if functions := _functions(value, None, evaluator):
             found[reference] = _Callee(functions)
     return found
+
+
+def _own_class(call_site: CallSite) -> Scope | None:
+    """Return the class around a call, if the call is made on that class's own object."""
+    callee, scope = call_site.node.callee, call_site.point.scope
+    if isinstance(callee, ir.Member):
+        is_own = callee.target is ir.THIS
+    else:
+        is_own = scope.is_function and scope.file.language.implicit_this
+    return next((outer for outer in scope.outwards() if outer.is_class), None) if is_own else None
+
+
+def _is_mixed_in_with(mixin: Scope, method: Scope, evaluator: Evaluator) -> bool:
+    """Return whether a class that takes in the mixin has this method, which the mixin can then call."""
+    if method.owner is None or mixin.file.language is not method.file.language:
+        return False
+    classes = evaluator.classes
+    for heir in map(ClassValue, (method.owner, *evaluator.callers.descendants(method.owner))):
+        if classes.derives(heir, ClassValue(mixin)) and classes.methods(heir, method.name)[:1] == (method,):
+            return True
+    return False
 
 
 def _on_unknown_receiver(use: _UnknownReceiver, scope: Scope, injections: int, evaluator: Evaluator) -> Caller | None:
@@ -245,7 +273,7 @@ def _on_unknown_receiver(use: _UnknownReceiver, scope: Scope, injections: int, e
         rank = _Rank.CALLERS + 2 * injections - 1
         for source, functions in callers.searches.result(rank, _injected, (use, injections - 1), ()):
             if any(_runs(function, scope, evaluator) for function in functions):
-                return Caller(call_site, needs=((use.passed_to, source),))
+                return Caller(call_site, needs=((use.passed_to, source), *source.needs))
     if not _may_be_member(scope, call_site):
         return None
     if _is_local_namesake(call_site, scope) or (DISTINCTIVE.fullmatch(scope.name) and callers.is_only_one(scope)):
@@ -259,6 +287,10 @@ def _injected(key: tuple[_UnknownReceiver, int], evaluator: Evaluator) -> Sequen
     assert use.passed_to is not None
     found = []
     for source in evaluator.callers.of(use.passed_to, injections)[:_MAX_INJECTIONS]:
+        if source.subclass is not None:
+            # A base class gets its arguments where a subclass is created.
+            creations = (each for each in evaluator.callers.of(source.subclass) if each.call_site)
+            source = evolve(source, needs=tuple((source.subclass, each) for each in islice(creations, 1)))
         callee = evaluator.calls.callee(_invocation(use.call_site, evaluator.context.assuming(use.passed_to, source)))
         found.append((source, _functions(callee, _invocation(use.call_site, evaluator.context), evaluator)))
     return found

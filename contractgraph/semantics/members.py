@@ -18,6 +18,7 @@ from contractgraph.semantics.values import (
     Api,
     ClassValue,
     Closure,
+    Conditions,
     Constant,
     Instance,
     Items,
@@ -27,6 +28,8 @@ from contractgraph.semantics.values import (
     as_unknown_api,
     either,
     hole_of,
+    in_common,
+    in_turn,
     non_null_options,
 )
 
@@ -133,8 +136,13 @@ class Members:
         options = [option for option, _ in non_null_options(value)]
         if not options or not all(isinstance(option, Items) for option in options):
             return as_unknown_api(options[0] if options else UNKNOWN).member(ir.INDEX)
-        items = self.items(value)
-        return either((item.get(), frozenset({(decision, i)})) for i, item in enumerate(items)) if items else UNKNOWN
+        # An item keeps the conditions of its list, which an outer loop may have chosen.
+        items: dict[Lazy, Conditions] = {}
+        for option, when in non_null_options(value):
+            for item in self.items(option):
+                items[item] = in_common(items.get(item, when), when)
+        turns = [(item.get(), when | in_turn(decision, index)) for index, (item, when) in enumerate(items.items())]
+        return either(turns) if turns else UNKNOWN
 
     def entries(self, record: RecordValue, seen: set[RecordValue] | None = None) -> dict[str, Lazy]:
         """Each spread record counts once: `a = {...a}` in a callback spreads itself."""
@@ -197,6 +205,9 @@ class Members:
         type_ = value.type if isinstance(value, Instance) else value
         if name in _SELF_MEMBERS:
             return type_
+        # Python's `class Sync(Task, name="sync")`: a base class usually keeps such a keyword as a field.
+        if keywords := type_.scope.definitions.get(f"<{name}>"):
+            return evaluator.names.value_of(keywords[0], frame.context.frame(type_.scope))
         # Getters that an annotation processor writes.
         getter = _GETTER.fullmatch(name) if type_.scope.file.language.implicit_this else None
         if getter and (field := self.declared(value, getter[1].lower() + getter[2], frame)):

@@ -117,6 +117,8 @@ Conditions: TypeAlias = frozenset[tuple[object, object]]
 ALWAYS: Conditions = frozenset()
 RULED_OUT = object()
 """The way of a decision that is itself a set of conditions, which don't all hold."""
+ONE_OF = object()
+"""The way of a decision that is a loop and several of its turns, as for a value that several rows of a table share."""
 Option: TypeAlias = "tuple[AbstractValue, Conditions]"
 
 
@@ -188,7 +190,38 @@ def agree(left: Conditions, right: Conditions) -> bool:
 
 
 def _rules_out(conditions: Conditions, others: Conditions) -> bool:
-    return any(way is RULED_OUT and cast("Conditions", decision) <= others for decision, way in conditions)
+    for decision, way in conditions:
+        if way is RULED_OUT and cast("Conditions", decision) <= others:
+            return True
+        if way is ONE_OF:
+            loop, turns = cast("tuple[object, frozenset[int]]", decision)
+            if turns.isdisjoint(_turns(others).get(loop, turns)):
+                return True
+    return False
+
+
+def in_turn(loop: object, index: int) -> Conditions:
+    """Return the conditions of a loop's variable while it holds the item at an index."""
+    return frozenset({(loop, frozenset({index}))})
+
+
+def _turns(conditions: Conditions) -> dict[object, frozenset[int]]:
+    """Return the turns that the conditions allow, for each loop that they speak of."""
+    found: dict[object, frozenset[int]] = {}
+    for decision, way in conditions:
+        loop, turns = cast("tuple[object, object]", decision) if way is ONE_OF else (decision, way)
+        if type(turns) is frozenset:
+            found[loop] = found.get(loop, turns) & turns
+    return found
+
+
+def in_common(left: Conditions, right: Conditions) -> Conditions:
+    """Return what is known if either set of conditions holds."""
+    common = left & right
+    if left and right and (own := _turns(left - common)):
+        others = _turns(right - common)
+        return common | {((loop, turns | others[loop]), ONE_OF) for loop, turns in own.items() if loop in others}
+    return common
 
 
 def either(options: Iterable[Option]) -> AbstractValue:
@@ -201,7 +234,7 @@ def either(options: Iterable[Option]) -> AbstractValue:
             if agree(outer, inner):
                 conditions = outer | inner if inner else outer
                 if (earlier := merged.setdefault(option, conditions)) is not conditions:
-                    merged[option] = earlier & conditions
+                    merged[option] = in_common(earlier, conditions)
     if len(merged) > MAX_OPTIONS:
         return Text.unknown(f"more than {MAX_OPTIONS} values are possible")
     if len(merged) > 1:

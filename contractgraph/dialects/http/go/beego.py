@@ -54,8 +54,12 @@ def _routes(call: Call) -> Iterator[Route | UnreadRoutes]:
         if path.sole_hole and path.sole_hole.kind is HoleKind.UNKNOWN:
             yield UnreadRoutes(site=call.site, reason="a route's path is computed at run time", prefix=_prefix(call))
             continue
+        whole = join_paths(_prefix(call), path)
         for method in _methods(call):
-            yield Route(site=call.site, method=method, path=join_paths(_prefix(call), path))
+            if method == ANY_METHOD and whole.render().endswith("/*"):
+                yield UnreadRoutes(site=call.site, reason="a handler takes every request below a path", prefix=whole)
+            else:
+                yield Route(site=call.site, method=method, path=whole)
 
 
 PLUGINS = (http_server("beego", "go", Calls((*_ROUTES, *_BY_CONVENTION), _routes), requires=("/beego",)),)

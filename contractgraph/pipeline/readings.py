@@ -78,8 +78,9 @@ def _with_handler_name(fact: Fact, view: CodeView) -> Fact:
     """Frameworks that write an OpenAPI document name each operation after its handler."""
     if not isinstance(fact, Route) or fact.handler is None or fact.handler.file != view.path:
         return fact
-    names = (function.name for function in view.functions() if function.site == fact.handler)
-    return evolve(fact, handler_name=next(names, ""))
+    file = view.context.evaluator.project.file(view.path)
+    scopes = file.scopes_by_line.get(fact.handler.line, ()) if file else ()
+    return evolve(fact, handler_name=next((scope.name for scope in scopes if scope.is_function), ""))
 
 
 def _shallow(name: str, read: Callable[[], Iterable[T]]) -> Iterator[T]:

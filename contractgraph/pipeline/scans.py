@@ -68,7 +68,8 @@ class ScanInputs:
 
     def _key(self, parts: Sequence[tuple[object, str | None]]) -> str | None:
         is_cached = all(key for _, key in parts) and not self.foreign
-        return digest(evolve(self.config, rules=(), diff=Gate()), parts) if is_cached else None
+        # Another version may make something else of the same facts.
+        return digest(self.family, evolve(self.config, rules=(), diff=Gate()), parts) if is_cached else None
 
     @cached_property
     def _further(self) -> list[tuple[int, Finished]]:

@@ -30,6 +30,14 @@ def test_a_second_scan_reads_nothing(shop, started):
     assert (cg.scan(shop).to_json(), started) == (first.to_json(), [])
 
 
+def test_another_version_joins_the_same_facts_again(shop, monkeypatch):
+    cg.scan(shop, jobs=1)
+    stages = []
+    monkeypatch.setattr(plugins, "_installed", lambda: ["another version"])
+    cg.scan(shop, jobs=1, progress=lambda step: stages.append(step.stage))
+    assert "joining" in stages
+
+
 def test_an_edit_redoes_only_what_depends_on_it(shop, started):
     cg.scan(shop)
     started.clear()

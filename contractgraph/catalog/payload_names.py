@@ -99,5 +99,8 @@ NOT_A_MESSAGE = re.compile(
 """A subscriber's other parameters."""
 MESSAGE_HANDLERS = re.compile(r"(?i)(?:handle|consume|on_?message|process|receive)(?:async)?")
 REQUEST_BODIES = ("body", "json", "get_json")
+REQUEST_QUERIES = ("args", "query", "GET", "query_params")
+QUERY_GETTERS = ("Query", "DefaultQuery", "GetQuery", "QueryArray", "QueryParam", "query")
+"""On a handler's context, these take the key of a query parameter."""
 COMPONENT_SETUP = ("setup", "data", "asyncData")
 """What these return is a Vue component's fields."""

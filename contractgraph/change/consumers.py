@@ -8,7 +8,7 @@ from attrs import evolve
 
 from contractgraph.change.comparison import Comparison
 from contractgraph.change.inferred_callers import effect_if_refitted, stale_leads, still_written
-from contractgraph.change.sides import ContractName, LinkedConsumer, files_of, is_vague
+from contractgraph.change.sides import ContractName, LinkedConsumer, files_of, is_catch_all, is_vague
 from contractgraph.contracts.keys import words_in, words_in_name
 from contractgraph.contracts.registry import rules_for
 from contractgraph.model.addresses.grpc import RpcAddress
@@ -90,6 +90,9 @@ def _effects_on(comparison: Comparison, operation: ContractName, use: LinkedCons
                 is_sure = new.id in comparison.after.dangling or operation in comparison.renamed
                 note = f"now uses {new.key}, which nothing in the scan provides"
                 yield consumer_of(new, Effect.BROKEN, note, is_candidate=guess or not is_sure)
+            elif comparison.after.ends_at_catch_all(new) and not is_catch_all(comparison.gone[operation][0]):
+                note = f"now uses {new.key}, which only a catch-all takes"
+                yield consumer_of(new, Effect.UNKNOWN, note, is_candidate=True)
             else:
                 yield consumer_of(new, Effect.UPDATED, f"now uses {new.key}", is_candidate=guess)
     elif use.consumer.origin is Origin.INFERRED and comparison.edits.are_known:

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from typing import NamedTuple
+
+from attrs import evolve
 
 from contractgraph.change.comparison import Comparison
 from contractgraph.change.consumers import consumer_of, distinct, finds_nothing, with_definitions
 from contractgraph.change.operations import title
-from contractgraph.change.same_client import record_of_client
-from contractgraph.change.sides import ContractName, files_of
+from contractgraph.change.same_client import as_received, model_for, record_of_client
+from contractgraph.change.sides import ContractName, files_of, is_catch_all
 from contractgraph.codemap.edits import is_source
 from contractgraph.contracts.registry import rules_for
-from contractgraph.model.addresses.http import CATCH_ALL, HttpCall
+from contractgraph.model.addresses.http import CATCH_ALL, HttpCall, HttpRoute
 from contractgraph.model.changes import Change, ChangeKind, Effect, change_id
 from contractgraph.model.contracts import IN_PROCESS_TYPES, Contract, Link
 from contractgraph.model.diagnostics import MINIFIED
 from contractgraph.model.differences import Severity
-from contractgraph.model.vocabulary import Role
+from contractgraph.model.vocabulary import Origin, Role
 
 _TOLERATED_SHARE = 0.1
 """Where more of the calls to a service seemed to dangle already, it is likelier that we miss some of its routes."""
@@ -34,13 +37,14 @@ class _Miss(NamedTuple):
 
 
 def dangling_calls(comparison: Comparison) -> Iterator[Change]:
-    explained = {one.contract for change in comparison.reported for one in change.consumers if one.is_hit}
+    hit = [one for change in comparison.reported for one in change.consumers if one.is_hit]
+    explained, suspected = {one.contract for one in hit if not one.is_candidate}, {one.contract for one in hit}
     # Of two findings for one call, the later rests on more.
     found_misses = *_stray_calls(comparison), *_new_calls(comparison), *_redirected_calls(comparison)
     misses = {miss.consumer.id: miss for miss in found_misses}
     calls: dict[tuple[ContractName, str, str], list[_Miss]] = defaultdict(list)
     for miss in misses.values():
-        if miss.consumer.id not in explained:
+        if miss.consumer.id not in (explained if miss.blocks else suspected):
             calls[comparison.after.name(miss.consumer), miss.target, miss.detail].append(miss)
     for (name, target, detail), found in calls.items():
         # A call that was there before, and only now is known to miss, is not this change's fault.
@@ -79,24 +83,39 @@ def _new_calls(comparison: Comparison) -> Iterator[_Miss]:
 def _stray_calls(comparison: Comparison) -> Iterator[_Miss]:
     """New calls with no known host that fit no route, from a client whose other calls one service answers."""
     after = comparison.after
-    for id, row in after.unmatched.items():
-        consumer = after.contracts[id]
-        is_written = comparison.is_fresh(consumer) and any(
-            map(comparison.edits.touches, (consumer.site, *consumer.via))
-        )
-        if not is_written or consumer.unresolved or not finds_nothing(comparison, consumer):
+    for consumer in _written_calls(comparison):
+        if not (finds_nothing(comparison, consumer) or after.ends_at_catch_all(consumer)):
             continue
         record = record_of_client(after, consumer)
         if record is None or len(record.answered) < max(_CALLS_TO_WARN, len(record.others)):
             continue
-        if not rules_for(consumer.type).surely_misses(record.answered[0], consumer, _offers(comparison, record.target)):
+        model, offers = model_for(after, consumer, record), _offers(comparison, record.target)
+        if not rules_for(consumer.type).surely_misses(model, consumer, list(map(_as_listed_in_full, offers))):
             continue
         missed = [other for other in record.others if not comparison.is_fresh(other) or after.links(other)]
         is_sure = len(record.answered) >= _CALLS_TO_BLOCK and len(missed) <= _TOLERATED_SHARE * len(record.answered)
+        is_sure = is_sure and rules_for(consumer.type).surely_misses(model, consumer, offers)
         is_sure = is_sure and _is_read_in_full(comparison, record.target)
         is_sure = is_sure and not _may_be_served(comparison, consumer, record.target)
-        detail = row.detail if row.near else f"{record.target} answers {len(record.answered)} other calls of its client"
-        yield _Miss(consumer, record.target, detail, is_sure)
+        row, detail = after.unmatched.get(consumer.id), f"answers {len(record.answered)} other calls of its client"
+        yield _Miss(consumer, record.target, row.detail if row and row.near else f"{record.target} {detail}", is_sure)
+
+
+def _written_calls(comparison: Comparison) -> Iterator[Contract]:
+    """The calls that ask for something new, on a new line or by a new constant, and aren't known to dangle."""
+    for name, calls in comparison.after.consumers.items():
+        for call in () if name in comparison.before.consumers else calls:
+            sites = call.site, *call.via, *(step.site for step in call.trail if is_source(step.site.file))
+            is_judged = call.unresolved or call.id in comparison.after.dangling
+            if isinstance(call.address, HttpCall) and not is_judged and any(map(comparison.edits.touches, sites)):
+                yield call
+
+
+def _as_listed_in_full(provider: Contract) -> Contract:
+    """An inferred router may have more routes than are seen, which is reason to warn, but not to keep quiet."""
+    if provider.origin is Origin.INFERRED and isinstance(provider.address, HttpRoute):
+        return evolve(provider, address=evolve(provider.address, unread=()))
+    return provider
 
 
 def _may_be_served(comparison: Comparison, consumer: Contract, target: str) -> bool:
@@ -141,11 +160,17 @@ def _lost_answer(comparison: Comparison, old: Contract, new: Contract, link: Lin
     after, target = comparison.after, comparison.before.service(link.target)
     if row := after.dangling.get(new.id):
         return _Miss(new, row.target, row.detail, blocks=True)
-    answers = [provider for provider, _ in after.answers(new)]
+    answers, was = [provider for provider, _ in after.answers(new)], comparison.before.contracts[link.provider or ""]
+    is_own = any(one.service == target and isinstance(one.address, HttpRoute) for one in answers)
+    if after.ends_at_catch_all(new) and not is_catch_all(was) and not is_own:
+        is_lost = new is _closest(old, comparison.successors(old))
+        is_lost = is_lost and rules_for(old.type).surely_misses(as_received(old, was), new, _offers(comparison, target))
+        is_sure = _is_read_in_full(comparison, target) and not _may_be_served(comparison, new, target)
+        return _Miss(new, target, f"nothing in {target} fits it", is_sure) if is_lost else None
     if answers and _learned_prefix(new) and not _learned_prefix(old):
         return _Miss(new, target, f"it fits {answers[0].key} only if something adds a prefix", blocks=False)
     if answers:
-        was_exact = CATCH_ALL not in comparison.before.contracts[link.provider or ""].key
+        was_exact = CATCH_ALL not in was.key
         falls_through = was_exact and all(one.key.endswith(f" /{CATCH_ALL}") for one in answers)
         return _Miss(new, target, f"only {answers[0].key} takes it", blocks=False) if falls_through else None
     is_sure = not link.through and _is_read_in_full(comparison, target)
@@ -155,6 +180,11 @@ def _lost_answer(comparison: Comparison, old: Contract, new: Contract, link: Lin
     if any(now.target == target for now in after.links(new)):
         return _Miss(new, target, f"nothing in {target} fits it", is_sure)
     return None
+
+
+def _closest(old: Contract, successors: list[Contract]) -> Contract:
+    """One line of a generic client makes a call for each resource, of which one took the old call's place."""
+    return max(successors, key=lambda new: SequenceMatcher(None, old.key, new.key).ratio())
 
 
 def _learned_prefix(consumer: Contract) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from contractgraph.change.blindspots import blindspots, with_doubts
 from contractgraph.change.comparison import Comparison
+from contractgraph.change.config_templates import unset_in_templates
 from contractgraph.change.dangling_calls import dangling_calls
 from contractgraph.change.deploys import deploy_order
 from contractgraph.change.fields import field_changes
@@ -14,6 +15,7 @@ from contractgraph.change.gate import config_changes, reading_order, verdict
 from contractgraph.change.missing_co_changes import missing_co_changes
 from contractgraph.change.operations import operation_changes
 from contractgraph.change.proto_drift import drifted_copies
+from contractgraph.change.request_keys import mismatched_keys
 from contractgraph.change.result import Diff
 from contractgraph.change.shadowed_routes import shadowed_routes
 from contractgraph.change.specs import uncompared_specs
@@ -23,11 +25,13 @@ from contractgraph.change.submodules import absent_submodules
 from contractgraph.change.suites import tests_for
 from contractgraph.change.target_ports import closed_target_ports
 from contractgraph.change.unanswered_calls import lost_subscribers, unreachable
+from contractgraph.change.unexposed_ports import unexposed_ports
 from contractgraph.change.unknown_columns import unknown_columns
 from contractgraph.change.unknown_fields import unknown_fields
 from contractgraph.change.unknown_selections import unknown_selections
 from contractgraph.change.variables import unset_variables
-from contractgraph.change.wiring import broken_settings
+from contractgraph.change.wiring import broken_settings, misspelled_hosts
+from contractgraph.change.wrong_channels import wrong_channels
 from contractgraph.model.changes import Change
 from contractgraph.model.config import Config
 from contractgraph.model.suites import Selection
@@ -43,9 +47,12 @@ def _stale_function_calls(comparison: Comparison) -> Iterable[Change]:
 CHECKS: tuple[Callable[[Comparison], Iterable[Change]], ...] = (
     operation_changes,
     absent_submodules,
+    wrong_channels,
     unreachable,
     broken_settings,
+    misspelled_hosts,
     closed_target_ports,
+    unexposed_ports,
     shadowed_routes,
     lost_subscribers,
     dangling_calls,
@@ -53,10 +60,12 @@ CHECKS: tuple[Callable[[Comparison], Iterable[Change]], ...] = (
     unknown_columns,
     unknown_selections,
     unknown_fields,
+    mismatched_keys,
     drifted_copies,
     uncompared_specs,
     _stale_function_calls,
     unset_variables,
+    unset_in_templates,
     new_edges,
     new_violations,
     missing_co_changes,

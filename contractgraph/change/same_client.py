@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
+from posixpath import commonpath
 from typing import NamedTuple
 
-from contractgraph.change.sides import IndexedSystem
-from contractgraph.model.addresses.http import HttpCall, Segments
+from attrs import evolve
+
+from contractgraph.change.sides import IndexedSystem, is_catch_all
+from contractgraph.model.addresses.http import CATCH_ALL, HttpCall, HttpRoute, Segments
 from contractgraph.model.contracts import Contract
 
 
@@ -32,13 +35,31 @@ def record_of_client(side: IndexedSystem, consumer: Contract) -> ClientRecord | 
             continue
         calls[other.key] = other
         for provider, link in side.answers(other):
-            if not link.is_candidate:
+            if not link.is_candidate and not is_catch_all(provider):
                 targets[other.key] = provider.service
     if not targets:
         return None
     ((target, _),) = Counter(targets.values()).most_common(1)
     answered = [call for key, call in calls.items() if targets.get(key) == target]
     return ClientRecord(target, answered, [call for key, call in calls.items() if targets.get(key) != target])
+
+
+def model_for(side: IndexedSystem, call: Contract, record: ClientRecord) -> Contract:
+    """Return the answered call whose path starts most like this one's, and so shows the way that it would go."""
+    path = call.key.partition(" ")[2]
+    model = max(record.answered, key=lambda other: len(commonpath([path, other.key.partition(" ")[2]])))
+    return as_received(model, next(route for route, _ in side.answers(model) if route.service == record.target))
+
+
+def as_received(consumer: Contract, route: Contract) -> Contract:
+    """Return a call without the first segments of its path, if a gateway takes those off on the way to its route."""
+    call = consumer.address
+    if not isinstance(call, HttpCall) or not isinstance(route.address, HttpRoute) or CATCH_ALL in route.key:
+        return consumer
+    dropped = len(call.path) - max(map(len, route.address.paths))
+    if dropped <= 0 or call.written is not None:
+        return consumer
+    return evolve(consumer, address=evolve(call, path=call.path[dropped:], written=call.path))
 
 
 def _client_of(consumer: Contract) -> tuple[object, ...] | None:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
-from contractgraph.model.addresses.http import CATCH_ALL, HttpRoute
+from contractgraph.model.addresses.http import CATCH_ALL, HttpRoute, HttpRule
+from contractgraph.model.claims import Claim
 from contractgraph.model.contracts import Contract, Link, Service
 from contractgraph.model.diagnostics import Lead
 from contractgraph.model.sites import Site
@@ -58,6 +60,12 @@ class IndexedSystem:
             for name in dict.fromkeys(self.name(self.contracts[id]) for id in lead.near):
                 self._leads[name].append(lead)
 
+    @cached_property
+    def claims(self) -> list[Claim]:
+        """What its deployment files say. Empty with no source, and loaded only if a check asks."""
+        sources = self.system._sources
+        return [claim for extract in sources.extracts() for claim in extract.claims] if sources else []
+
     def service(self, id: str) -> str:
         return self._renamed.get(id, id)
 
@@ -87,6 +95,11 @@ class IndexedSystem:
     def answers(self, consumer: Contract) -> Iterator[tuple[Contract, Link]]:
         return ((self.contracts[link.provider], link) for link in self.links(consumer) if link.provider)
 
+    def ends_at_catch_all(self, call: Contract) -> bool:
+        """Whether a call is followed to what may be a proxy, and to no route behind it."""
+        answers = [provider for provider, _ in self.answers(call)]
+        return bool(answers) and all(map(is_catch_all, answers))
+
     def _named(self, role: Role) -> dict[ContractName, list[Contract]]:
         named = _ContractsByName()
         for contract in self.system.contracts:
@@ -98,6 +111,11 @@ class IndexedSystem:
 def is_vague(provider: Contract) -> bool:
     path = provider.address.paths[0] if isinstance(provider.address, HttpRoute) else ()
     return provider.unresolved is not None or (len(path) > 1 and path[0] == CATCH_ALL)
+
+
+def is_catch_all(provider: Contract) -> bool:
+    """Whether it is a gateway's rule, or a route that takes every path below a prefix."""
+    return isinstance(provider.address, HttpRule) or provider.key.endswith(CATCH_ALL)
 
 
 def files_of(contracts: Iterable[Contract]) -> set[str]:

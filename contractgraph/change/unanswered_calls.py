@@ -10,10 +10,10 @@ from contractgraph.change.addresses import lost_hosts, misdirected, renamed_reso
 from contractgraph.change.comparison import Comparison, declared_at
 from contractgraph.change.consumers import consumer_of, distinct
 from contractgraph.change.operations import severity_for, title
-from contractgraph.change.sides import ContractName, IndexedSystem, LinkedConsumer, files_of
+from contractgraph.change.sides import ContractName, IndexedSystem, LinkedConsumer, files_of, is_catch_all
 from contractgraph.change.wiring import renamed_app_ids
 from contractgraph.contracts.registry import rules_for
-from contractgraph.model.addresses.http import CATCH_ALL, HttpRule
+from contractgraph.model.addresses.http import HttpRule
 from contractgraph.model.addresses.topics import TopicAddress
 from contractgraph.model.changes import Change, ChangeKind, Consumer, Effect, change_id
 from contractgraph.model.contracts import IN_PROCESS_TYPES, Contract, Link
@@ -32,6 +32,7 @@ def unreachable(comparison: Comparison) -> Iterator[Change]:
     # A name may be lost in several ways at once. The surest finding stands for them.
     renamed_hosts = {one.id: one for one in sorted(found, key=lambda one: one.severity is Severity.BREAKING)}.values()
     explained = {one.contract for change in renamed_hosts for one in change.consumers}
+    explained |= {one.contract for change in comparison.reported for one in change.consumers if one.is_hit}
     yield from renamed_hosts
     for name in comparison.before.providers:
         if name in comparison.gone or name not in comparison.after.providers or name.type in IN_PROCESS_TYPES:
@@ -96,7 +97,7 @@ def _cut_off(comparison: Comparison, consumer: Contract, old: Link) -> Consumer:
     rerouted = way.intersection(name.service for name in gone)
     # A call that was followed only as far as a gateway's rule or a catch-all may never have had a route behind it.
     was = comparison.before.contracts[old.provider or ""]
-    had_route = not (isinstance(was.address, HttpRule) or was.key.endswith(CATCH_ALL))
+    had_route = not is_catch_all(was)
     if other := next((provider for provider, link in after.answers(consumer) if not link.is_candidate), None):
         is_same = other.key == was.key or not (had_route or rerouted)
         note = f"now reaches {other.key} in {other.service}"

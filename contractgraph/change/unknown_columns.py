@@ -25,6 +25,7 @@ def unknown_columns(comparison: Comparison) -> Iterator[Change]:
     for table in comparison.after.providers:
         if table.type != ContractType.DATA or not (columns := _columns(comparison.after, table)):
             continue
+        yield from _overflowing_copies(comparison, table)
         # Where queries already named columns that we don't know, it is our schema that is wrong.
         known_faults = _in_queries(comparison.before, table, _columns(comparison.before, table))
         users = _in_queries(comparison.after, table, columns)
@@ -53,6 +54,22 @@ def _unknown(table: ContractName, column: str, consumers: tuple[Consumer, ...]) 
         site=consumers[0].site,
         consumers=consumers,
     )
+
+
+def _overflowing_copies(comparison: Comparison, table: ContractName) -> Iterator[Change]:
+    """`INSERT INTO a SELECT * FROM b`, in an edited migration, where `b` has more columns than `a`."""
+    old = (column for address in _created(comparison.before, table) for column in address.overflow)
+    known = {(column.name, column.site.file) for column in old}
+    # A dump of the latest schema runs first, so a column that a later migration adds seems to be there too early.
+    final = _columns(comparison.after, table)
+    for address in _created(comparison.after, table):
+        for column in address.overflow:
+            is_new = (column.name, column.site.file) not in known and comparison.edits.touches(column.site)
+            if is_new and fold(column.name) not in final:
+                service = comparison.after.owner(column.site.file) or table.service
+                note = "a migration copies it by `SELECT *`"
+                copier = Consumer(service=service, site=column.site, effect=Effect.BROKEN, note=note)
+                yield _unknown(table, column.name, (copier,))
 
 
 def _created(side: IndexedSystem, table: ContractName) -> list[TableAddress]:

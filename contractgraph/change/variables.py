@@ -134,7 +134,12 @@ def _is_vital(key: str, reads: Sequence[Contract], assignments: Sequence[Assignm
     """Whether a service can't do without a variable. A switch is read with no default too, and is then just off."""
     if any(one.target for one in assignments):
         return True
-    return not all(map(_has_default, reads)) and not _VITAL_WORDS.isdisjoint(words(key)[-1:])
+    return not all(map(_has_default, reads)) and has_vital_name(key)
+
+
+def has_vital_name(key: str) -> bool:
+    """Whether a variable is an address or a credential, by its last word."""
+    return not _VITAL_WORDS.isdisjoint(words(key)[-1:])
 
 
 def _are_alike(one: str, other: str) -> bool:

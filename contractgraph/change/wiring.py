@@ -9,6 +9,7 @@ from contractgraph.change.addresses import has_moved
 from contractgraph.change.comparison import Comparison
 from contractgraph.change.consumers import consumer_of, distinct
 from contractgraph.change.operations import severity_for
+from contractgraph.change.sides import ContractName, IndexedSystem
 from contractgraph.change.variables import assignments, variables
 from contractgraph.model.addresses.http import HttpCall, show_path
 from contractgraph.model.addresses.local import Assignment
@@ -31,12 +32,38 @@ def broken_settings(comparison: Comparison) -> Iterator[Change]:
                 continue
             if fault := _lost_host(comparison, old, new) or _lost_port(comparison, old, new):
                 address, message, is_sure = fault
+                is_sure = is_sure or (not new.host and _is_typo(after, name, old, new))
                 reads = (consumer_of(use.consumer, Effect.BROKEN, is_candidate=not is_sure) for use in after.uses(name))
                 explained.add((name.service, before.service(old.target)))
                 message = f"{name.key} of {name.service} {message}"
                 yield _unreachable(
                     before.service(old.target), (address, name.service), message, new.site, distinct(reads)
                 )
+
+
+def misspelled_hosts(comparison: Comparison) -> Iterator[Change]:
+    """Addresses that newly name a host which nothing declares, and which is spelled nearly as a deployed one is."""
+    before, after, edits = comparison.before, comparison.after, comparison.edits
+    told = {change.site for change in comparison.reported if change.kind in _OF_ADDRESSES}
+    for name in filter(after.uses, variables(after)):
+        earlier = {old.deployment: old for old in assignments(before, name)}
+        for new in assignments(after, name):
+            old = earlier.get(new.deployment)
+            if new.host or not new.resembles or not edits.touches(new.site) or new.site in told:
+                continue
+            if old and old.resembles == new.resembles and not old.host:
+                continue
+            is_sure = old is not None and _is_typo(after, name, old, new)
+            reads = (consumer_of(use.consumer, Effect.BROKEN, is_candidate=not is_sure) for use in after.uses(name))
+            message = f"{name.key} of {name.service} names a host that nothing declares; the nearest is {new.resembles}"
+            yield _unreachable(name.service, (new.resembles, name.key), message, new.site, distinct(reads))
+
+
+def _is_typo(side: IndexedSystem, variable: ContractName, old: Assignment, new: Assignment) -> bool:
+    """The host is nearly the old one, which another service's variable still has, so it has not left the scan."""
+    namesakes = (name for name in variables(side) if name.key == variable.key and name != variable)
+    hosts = {one.host for name in namesakes for one in assignments(side, name)}
+    return bool(old.host) and old.host == new.resembles and old.host in hosts
 
 
 def _lost_host(comparison: Comparison, old: Assignment, new: Assignment) -> tuple[str, str, bool] | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +18,7 @@ from contractgraph.model.sites import Site, site_at
 from contractgraph.schemas.documents import Documents, declares_version
 from contractgraph.support.decoding import decode
 from contractgraph.support.masking import mask
+from contractgraph.support.words import squash
 from contractgraph.workspace.settings import parse_config
 
 STATEMENT_LINES = 25
@@ -34,6 +35,8 @@ _AS_HOST = (
     r"""%s(?:["'/;]|:\d|\s*$)"""
 )
 _DAPR_APP_ID = re.compile(r"""(?i)(?:dapr\.io/app-id|-app-id|\bappID)["']?[\s:=,-]+["']?([\w-]+)""")
+_VARIABLE = r"[A-Z][A-Z0-9_]+"
+_PLACEHOLDER = re.compile(rf"(?<!\$)\$\{{(?:env:)?({_VARIABLE})\}}")
 _WRITE_VERB = re.compile(r"(?i)\b(?:insert|create|save|add|update|delete)")
 _SELECT_LIST = re.compile(r"(?is)\A[^\n]*?\bselect\b[^;`]*?\bfrom\b")
 _ANNOTATIONS = {
@@ -83,6 +86,11 @@ class FileQueries:
 
     def line_contains(self, line: int, text: str) -> bool:
         return text in self._source.lines(line)
+
+    def spells_any(self, lines: Iterable[int], squashed: Collection[str]) -> bool:
+        """Whether one of the lines holds one of the names, whatever its case and punctuation."""
+        texts = (squash(self._source.lines(line)) for line in lines)
+        return any(name in text for text in texts for name in squashed)
 
     def first_site_of(self, text: str) -> Site:
         """Return the first line that holds the text, even in a comment, or else line 1."""
@@ -151,6 +159,17 @@ class FileQueries:
 
     def dapr_app_ids(self) -> dict[str, Site]:
         return {found[1]: self._source.site(found.start(1)) for found in _DAPR_APP_ID.finditer(self._source.text)}
+
+    # Variables
+
+    def placeholders(self) -> dict[str, Site]:
+        """Map each variable that the file takes with no default, as `${NAME}` or `${env:NAME}`, to its first line."""
+        found = reversed(list(_PLACEHOLDER.finditer(self._source.text)))
+        return {one[1]: self._source.site(one.start()) for one in found}
+
+    def variable_names(self, line: int) -> list[str]:
+        """List a line's words in capitals."""
+        return re.findall(_VARIABLE, self._source.lines(line))
 
     # SQL
 

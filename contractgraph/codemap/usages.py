@@ -10,11 +10,12 @@ from attrs import frozen
 from contractgraph.codemap.reading import EveryLanguage
 from contractgraph.dialects.serialisers.usage import followed
 from contractgraph.model.addresses.grpc import RpcAddress
+from contractgraph.model.addresses.http import HttpRoute
 from contractgraph.model.addresses.topics import TopicAddress
 from contractgraph.model.contracts import Contract
 from contractgraph.model.extracts import facts_in
 from contractgraph.model.facts.schemas import PayloadUse
-from contractgraph.model.usage import Usage
+from contractgraph.model.usage import QUERY, Usage
 from contractgraph.model.vocabulary import ContractType, Role
 from contractgraph.semantics.payloads import Start
 from contractgraph.semantics.payloads.budget import REVIEW
@@ -28,9 +29,23 @@ def usages(sources: Sources | None, contracts: Iterable[Contract]) -> dict[str, 
     """Return each contract's usage by its id: the one that the scan stored, or a fuller one if there is source."""
     contracts = list(contracts)
     starts = {one.id: _start_of(one) for one in contracts if _may_know_more(one)}
+    found = _followed(sources, starts)
+    return {one.id: found.get(one.id) or one.usage for one in contracts}
+
+
+def query_usages(sources: Sources | None, routes: Iterable[Contract]) -> dict[str, Usage | None]:
+    """Return what each route's handler reads of its query, by the route's id. A scan doesn't follow that."""
+    starts = {}
+    for route in routes:
+        if isinstance(route.address, HttpRoute) and (handler := route.address.handler):
+            starts[route.id] = Start(handler, (), route.type, route.role, "", QUERY, (handler,))
+    return _followed(sources, starts)
+
+
+def _followed(sources: Sources | None, starts: dict[str, Start]) -> dict[str, Usage | None]:
     extracts = sources.run(PayloadReader(tuple(sorted(set(starts.values()))))) if sources and starts else []
     found = {(fact.site, fact.via): fact.usage for fact in facts_in(extracts, PayloadUse)}
-    return {one.id: (found.get((one.site, one.via)) if one.id in starts else None) or one.usage for one in contracts}
+    return {id: found.get((start.site, start.via)) for id, start in starts.items()}
 
 
 def _may_know_more(contract: Contract) -> bool:

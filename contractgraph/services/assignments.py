@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 from attrs import evolve
 
@@ -19,6 +20,7 @@ from contractgraph.support.endpoints import Endpoint, is_local, parse_endpoint
 _INTERNAL_HOST = re.compile(r"([a-z][\w-]*)(?:\.[\w-]+\.svc(?:\.cluster\.local)?)?")
 _HOST_KEY = re.compile(r"(?i).*(?:host(?:name)?|_addr)")
 _DEFAULT_PORTS = {"http": 80, "ws": 80, "https": 443, "wss": 443}
+_ALIKE = 0.85
 
 
 class Assignments:
@@ -28,6 +30,7 @@ class Assignments:
         self._names, self._settings = names, settings
         self._cluster_ports: dict[str, set[int]] = defaultdict(set)
         self._deployed: set[str] = set()
+        self._workloads = {claim.name.lower() for claim in claims if isinstance(claim, Deployment)}
         for claim in claims:
             if isinstance(claim, NetworkName):
                 self._cluster_ports[claim.name].update(port.published or port.number for port in claim.ports)
@@ -57,7 +60,9 @@ class Assignments:
     ) -> Assignment:
         name, in_cluster = endpoint.host.partition(".")[0], _is_in_cluster(deployment)
         if name not in (self._cluster_ports if in_cluster else self._deployed):
-            return evolve(assignment, is_undeclared=True)
+            names = sorted({*self._workloads, *self._deployed, *self._cluster_ports})
+            near = get_close_matches(name, names, n=1, cutoff=_ALIKE)
+            return evolve(assignment, is_undeclared=True, resembles="".join(near), host=name if name in near else "")
         entry = self._names.find(endpoint.host, endpoint.port, caller)
         if entry is None:
             return assignment

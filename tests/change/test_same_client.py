@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.change.kit import SHOP, edited, fates, only
+from tests.change.kit import SHOP, compose, edited, fates, only
 
 NOUNS = ("loans", "members", "shelves", "fines", "branches", "authors")
 
@@ -87,3 +87,39 @@ def test_what_one_hook_reads_from_a_shared_fetcher_is_no_read_of_another_route(c
     change = only(compare(files, ("stock/main.py", "updated_by: str", "")).changes)
     assert [one.effect for one in change.consumers] == ["unaffected"]
     assert compare(files, ("stock/main.py", "units: int", "")).blocking
+
+
+def behind_proxy():
+    """The page's own server takes every path, and the gateway takes `/api` off those that it passes on."""
+    files = edited(library(base='"/api"'), ("server/main.js", "/api/v1", ""))
+    return files | {
+        "compose.yaml": compose("server", "page", "edge"),
+        "page/package.json": '{"name": "page", "dependencies": {"axios": "1", "next": "14"}}',
+        "page/app/api/[...path]/route.js": "export function GET(request) {}\n",
+        "edge/Dockerfile": "FROM nginx\nCOPY nginx.conf /etc/nginx/\n",
+        "edge/nginx.conf": """
+            server {
+              location /api/ { proxy_pass http://server:8000/; }
+              location / { proxy_pass http://page:3000; }
+            }
+            """,
+    }
+
+
+@pytest.mark.parametrize("edit", [NEW_CALL, ("page/api.js", "/loans/recent", "/loans/newest")])
+def test_a_call_that_only_a_proxy_takes_blocks(compare, edit):
+    change = only(compare(behind_proxy(), edit).blocking)
+    assert (change.service, fates(change)) == ("server", [("page", "page/api.js:3", "broken")])
+
+
+def test_a_client_is_inferred_under_a_prefix_of_routes_whose_own_start_is_unknown(compare):
+    routes = "".join(f'api.GET("/{noun}/recent", handle)\n' for noun in NOUNS)
+    files = edited(library(), ("page/api.js", 'import axios from "axios";', 'import {http} from "kit";'))
+    files = edited(files, ("page/api.js", "const http = axios.create({baseURL: import.meta.env.VITE_BASE});", ""))
+    files = {name: text for name, text in files.items() if name.startswith("page/")} | {
+        "server/go.mod": "module server\nrequire github.com/gin-gonic/gin v1.9.0\n",
+        "server/main.go": 'package main\nimport "github.com/gin-gonic/gin"\nfunc main() {}\n'
+        f'func Mount(r *gin.RouterGroup) {{\napi := r.Group("/api")\n{routes}}}\n',
+    }
+    change = only(compare(files, ("server/main.go", 'GET("/loans', 'POST("/loans')).blocking)
+    assert (change.key, fates(change)) == ("GET /{*}/api/loans/recent", [("page", "page/api.js:3", "broken")])

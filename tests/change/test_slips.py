@@ -232,3 +232,15 @@ NEXT = "ledger/migrations/2_next.sql"
 )
 def test_a_column_that_the_schema_lacks(compare, edits, expected):
     assert verdicts(compare(LEDGER, *edits)) == [("column_unknown", *row) for row in expected]
+
+
+@pytest.mark.parametrize(("columns", "blocks"), [("id int", True), ("id int, sum int", False)])
+def test_a_migration_that_copies_whole_rows_into_a_narrower_table(compare, columns, blocks):
+    rebuild = f"""
+        ALTER TABLE entries RENAME TO old;
+        CREATE TABLE entries ({columns});
+        INSERT INTO entries SELECT * FROM old;
+        DROP TABLE old;
+        """
+    diff = compare(edited(LEDGER, ("ledger/main.py", "amount", "id")), (NEXT, rebuild))
+    assert [(one.kind, str(one.site)) for one in diff.blocking] == [("column_unknown", f"{NEXT}:3")] * blocks

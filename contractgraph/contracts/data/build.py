@@ -163,7 +163,8 @@ def _needing(
     loose: Sequence[TableChange], models: dict[str, list[TableModel]], uses: dict[str, list[TableUse]]
 ) -> list[str]:
     """A script that belongs to no service and no server is taken to be that of each service that names its tables."""
-    names = {TableName.of(change.table).name for change in loose if change.change is not Change.USE_COLUMN}
+    on_rows = (Change.USE_COLUMN, Change.COPY_ROWS)
+    names = {TableName.of(change.table).name for change in loose if change.change not in on_rows}
     named = [(service, model.table) for service, own in models.items() for model in own]
     for service, own in uses.items():
         named += [(service, use.table.render()) for use in own if not use.repository]
@@ -177,6 +178,7 @@ def _created(service: str, schema: MigratedSchema, owners: Owners) -> Iterator[C
             columns=columns,
             dropped=dropped,
             missing=tuple(table.missing),
+            overflow=tuple(table.overflow),
             complete=table.complete and bool(columns),
             created=True,
         )

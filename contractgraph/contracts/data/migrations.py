@@ -43,6 +43,7 @@ class MigratedTable:
     complete: bool = True
     dropped: list[Column] = Factory(list)
     missing: list[Column] = Factory(list)
+    overflow: list[Column] = Factory(list)
     hides: MigratedTable | None = None
     """Its namesake in another series of migrations, which may be for another database."""
 
@@ -95,11 +96,19 @@ class MigratedSchema:
                     self._add(table.hides, "")
         elif change.change is Change.RENAME:
             self._rename(table, change)
+        elif change.change is Change.COPY_ROWS:
+            self._copy_rows(table, change)
         elif change.change is Change.UNREAD:
             table.complete = False
         elif change.change is not Change.ENSURE:
             for column in change.columns:
                 _change_column(table, change, column)
+
+    def _copy_rows(self, source: MigratedTable, change: TableChange) -> None:
+        """Too many values fail in every database. PostgreSQL makes up for too few with defaults."""
+        target = self.find(TableName.of(change.new_name))
+        if target and target.complete and 0 < len(target.columns) < len(source.columns):
+            target.overflow += [evolve(one, site=change.site) for one in source.columns if target.position(one) is None]
 
     def _rename(self, table: MigratedTable, change: TableChange) -> None:
         """A model that is renamed takes its table with it only if the table is named after it."""

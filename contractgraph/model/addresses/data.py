@@ -90,6 +90,8 @@ class TableAddress(DataAddress):
     """The columns that migrations dropped, each with the site that did so."""
     missing: tuple[Column, ...] = ()
     """The columns that a migration names at a time when the table lacks them, each with that site."""
+    overflow: tuple[Column, ...] = ()
+    """The columns that it lacks when a migration copies whole rows of a wider table into it, each with that site."""
 
     def may_have(self, names: Iterable[str]) -> bool:
         """Whether code that uses these columns could have been written for this table, now or in the past."""

@@ -28,6 +28,8 @@ class Assignment:
     """The deployment only adds to another, as a Compose override does."""
     is_undeclared: bool = False
     """The value is an address whose host only a deployment could declare, and none does."""
+    resembles: str = ""
+    """For an undeclared host: the deployed name that it is spelled like. A workload with no Service is `host` too."""
     target: str = ""
     """The service that the value leads to, by `host` and `port`."""
     host: str = ""

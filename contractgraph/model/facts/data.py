@@ -24,6 +24,8 @@ class Change(StrEnum):
     DROP_COLUMN = "drop_column"
     USE_COLUMN = "use_column"
     """A statement of a migration reads or writes its columns."""
+    COPY_ROWS = "copy_rows"
+    """A migration inserts all its columns, by position, into the table `new_name`."""
     UNREAD = "unread"
     """The table has columns that could not be read."""
 

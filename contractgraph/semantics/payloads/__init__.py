@@ -11,7 +11,7 @@ from contractgraph.catalog import payload_names as names
 from contractgraph.languages import ir
 from contractgraph.languages.suffixes import DECODE_ANY_CASE
 from contractgraph.model.sites import Site
-from contractgraph.model.usage import Escape, FieldRead, SentField, Usage
+from contractgraph.model.usage import QUERY, Escape, FieldRead, SentField, Usage
 from contractgraph.model.vocabulary import ContractType, Role
 from contractgraph.semantics.payloads.budget import SCAN, Effort, PayloadBudget
 from contractgraph.semantics.payloads.declared_types import written_name
@@ -40,7 +40,7 @@ class Start:
     role: Role
     dialect: str
     name: str = ""
-    """An RPC's method, or a topic."""
+    """An RPC's method, or a topic. For a route, `QUERY` asks for its query in place of its body."""
     handlers: tuple[Site, ...] = ()
 
 
@@ -48,7 +48,9 @@ def usage_of(start: Start, reader: ShapeReader, budget: PayloadBudget) -> Usage 
     """Follow one contract's payloads. Return None if the code doesn't show where they arrive."""
     flow = Flow(reader, budget, start.site)
     sent: list[SentField] | None = []
-    if start.role is Role.PROVIDER:
+    if start.role is Role.PROVIDER and start.name == QUERY:
+        _from_query(start, flow)
+    elif start.role is Role.PROVIDER:
         _from_request(start, flow)
     elif start.type == ContractType.TOPIC:
         _from_subscription(start, flow)
@@ -197,6 +199,24 @@ def _from_request(start: Start, flow: Flow) -> None:
                 if ir.last_name(node.target) in ("request", "req"):
                     users = [one for one, _ in parents.of(node, point) if isinstance(one, ir.CallExpr)]
                     flow.add(next((one for one in users if one.callee is node), node), point, Held())
+
+
+def _from_query(start: Start, flow: Flow) -> None:
+    """`request.args`, `url.searchParams`, Go's `r.URL.Query()`, and a context's `c.Query("page")`."""
+    for handler in filter(None, (flow.reader.scope_at(site, is_class=False) for site in start.handlers)):
+        parents, parameters = flow.parents(handler), {one.name for one in handler.parameters}
+        for name in {*names.REQUEST_QUERIES, *names.QUERY_GETTERS, "searchParams"}:
+            for node, point in parents.members.get(name, ()):
+                owner = ir.last_name(node.target)
+                users = (one for one, _ in parents.of(node, point) if isinstance(one, ir.CallExpr))
+                call = next((one for one in users if one.callee is node), None)
+                key = call.arguments[0].value if call and call.arguments else None
+                if call is None and (name == "searchParams" or owner in ("request", "req", "ctx")):
+                    flow.add(node, point, Held())
+                elif call and key is None and owner in ("URL", "req"):
+                    flow.add(call, point, Held())
+                elif call and isinstance(key, ir.Literal) and (owner in parameters or owner == "req"):
+                    flow.member(Held(), str(key.value), flow.at(call, point), is_tested=len(call.arguments) > 1)
 
 
 def _distinct_reads(reads: Iterable[FieldRead]) -> tuple[FieldRead, ...]:

@@ -85,10 +85,13 @@ class RouteTails:
             if isinstance(provider.address, HttpRoute) and not is_page(provider):
                 for path in provider.address.paths:
                     tails._add(provider, provider.address, path)
+                    if path[:1] == (CATCH_ALL,):
+                        # A prefix that is not known is most often empty.
+                        tails._add(provider, provider.address, path[1:], first=1)
         return tails
 
-    def _add(self, provider: Contract, route: HttpRoute, path: Segments) -> None:
-        for start in range(min(len(path), _LONGEST_ADDED + 1)):
+    def _add(self, provider: Contract, route: HttpRoute, path: Segments, first: int = 0) -> None:
+        for start in range(first, min(len(path), _LONGEST_ADDED + 1)):
             prefix = path[:start]
             if CATCH_ALL in prefix or (prefix and "{" in prefix[0]) or is_wordless(path[start:]):
                 return

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from contractgraph.dialects.data.sql.ddl import table_changes
 from contractgraph.dialects.data.sql.queries import accesses
-from contractgraph.dialects.data.sql.syntax import HOLE, NAME, statements
+from contractgraph.dialects.data.sql.syntax import HOLE, NAME, statements, unquoted
 from contractgraph.model.addresses.data import ALL_COLUMNS, Column
 from contractgraph.model.facts.data import Change, TableChange, TableUse
 from contractgraph.model.sites import Site
@@ -26,6 +26,10 @@ _SHOUTED = re.compile(r"\W*(?:SELECT|WITH|INSERT|REPLACE|MERGE|UPDATE|DELETE|TRU
 _TEMPORARY = re.compile(rf"(?i)\bCREATE\s+(?:\w+\s+)?TEMP(?:ORARY)?\s+TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?({NAME})")
 _COMMON = re.compile(r"(?i)(?:\bWITH|\),)\s+(\w+)\s+AS\s*\(")
 _ON_ROWS = re.compile(r"(?i)(?:UPDATE|DELETE|INSERT)\s")
+_COPY = re.compile(
+    rf"(?i)INSERT\s+(?:IGNORE\s+|OR\s+\w+\s+)?INTO\s+(?P<into>{NAME})\s+"
+    rf"SELECT\s+\*\s+FROM\s+(?P<source>{NAME})\s*(?:$|WHERE\b|ORDER\b)"
+)
 _LONGEST_PARSED, _MOST_PARSED = 1000, 10
 """A migration may load thousands of rows, and parsing is slow."""
 _NUMBERED_HOLE = re.compile(rf"{HOLE}(\d*)", re.IGNORECASE)
@@ -38,11 +42,14 @@ def schema_facts(script: str, site: Site) -> Iterator[TableChange]:
 
 
 def migration_facts(script: str, site: Site) -> Iterator[TableChange]:
-    """Its DDL, and the columns that its first few short statements on rows name, in order."""
+    """Its DDL, its copies of whole rows, and the columns that its first few short statements on rows name, in order."""
     parsed = 0
     for lines, statement in statements(script):
         at = Site(site.file, site.line + lines)
         yield from table_changes(statement, at)
+        if copy := _COPY.match(statement):
+            source, into = unquoted(copy["source"]), unquoted(copy["into"])
+            yield TableChange(site=at, change=Change.COPY_ROWS, table=source, new_name=into)
         if _ON_ROWS.match(statement) and len(statement) < _LONGEST_PARSED and parsed < _MOST_PARSED:
             parsed += 1
             for access in accesses(statement, tolerant=False):

@@ -1,0 +1,117 @@
+"""A key of a body or a query that its caller and its handler newly spell in two ways."""
+
+import pytest
+
+from tests.change.kit import compose, edited
+from tests.change.test_slips import verdicts
+
+HANDLERS = {
+    "flask": {
+        "lookup/requirements.txt": "flask\n",
+        "lookup/main.py": """
+            from flask import Flask, request
+            app = Flask(__name__)
+            @app.get("/books")
+            def books():
+                return find(request.args.get("shelf_code"), request.args.get("page_size", 10))
+            """,
+    },
+    "express": {
+        "lookup/package.json": '{"name": "lookup", "dependencies": {"express": "4"}}',
+        "lookup/main.js": """
+            const app = require("express")();
+            app.get("/books", (req, res) => {
+              const {shelf_code, page_size} = req.query;
+              res.end();
+            });
+            """,
+    },
+    "gin": {
+        "lookup/go.mod": "module lookup\nrequire github.com/gin-gonic/gin v1.9.0\n",
+        "lookup/main.go": """
+            package main
+            import "github.com/gin-gonic/gin"
+            func books(c *gin.Context) {
+                find(c.Query("shelf_code"), c.Request.URL.Query().Get("page_size"))
+            }
+            func main() { gin.Default().GET("/books", books) }
+            """,
+    },
+    "fastapi": {
+        "lookup/requirements.txt": "fastapi\n",
+        "lookup/main.py": """
+            from fastapi import FastAPI
+            app = FastAPI()
+            @app.get("/books")
+            def books(shelf_code: str, page_size: int = 10): ...
+            """,
+    },
+}
+CALLER = {
+    "compose.yaml": compose("lookup", "desk"),
+    "desk/requirements.txt": "requests\n",
+    "desk/main.py": """
+        import requests
+        requests.get("http://lookup/books", params={"shelf_code": "a", "page_size": 5})
+        """,
+}
+AT_CALLER = "desk/main.py:2"
+
+
+def handler_file(framework):
+    return next(name for name in HANDLERS[framework] if "main" in name)
+
+
+@pytest.mark.parametrize("framework", HANDLERS)
+@pytest.mark.parametrize("new", ["shelfCode", "rack"])
+def test_a_query_key_that_only_the_caller_renames_blocks(compare, framework, new):
+    diff = compare(CALLER | HANDLERS[framework], ("desk/main.py", "shelf_code", new))
+    assert verdicts(diff) == [("dangling_call", True, AT_CALLER)]
+
+
+@pytest.mark.parametrize("framework", ["flask", "express", "gin"])
+def test_a_query_key_that_only_the_handler_renames_blocks(compare, framework):
+    files, rename = CALLER | HANDLERS[framework], (handler_file(framework), "shelf_code", "rack")
+    (change,) = compare(files, rename).blocking
+    assert change.message == "GET /books: `shelf_code` is sent in the query, but lookup reads `rack`"
+    assert change.site.file == handler_file(framework)
+    assert verdicts(compare(files, rename, ("desk/main.py", "shelf_code", "rack"))) == []
+
+
+def test_an_optional_key_that_gives_way_to_an_unlike_one_only_warns(compare):
+    diff = compare(CALLER | HANDLERS["flask"], ("desk/main.py", "page_size", "colour"))
+    assert verdicts(diff) == [("dangling_call", False, AT_CALLER)]
+
+
+def test_a_handler_that_takes_both_spellings_breaks_nobody(compare):
+    both = (
+        "lookup/main.py",
+        'request.args.get("shelf_code")',
+        'request.args.get("rack") or request.args["shelf_code"]',
+    )
+    assert verdicts(compare(CALLER | HANDLERS["flask"], both)) == []
+
+
+@pytest.mark.parametrize(("other", "blocks"), [("page_size", True), ("pageSize", False)])
+def test_a_new_key_in_another_style_blocks_unless_an_interceptor_may_convert_it(compare, other, blocks):
+    files = edited(CALLER | HANDLERS["flask"], ("desk/main.py", '"shelf_code": "a", "page_size"', f'"{other}"'))
+    diff = compare(files, ("desk/main.py", ": 5", ': 5, "shelfCode": "a"'))
+    assert verdicts(diff) == [("dangling_call", blocks, AT_CALLER)]
+
+
+def test_a_key_that_was_already_spelled_in_two_ways_is_not_reported(compare):
+    files = edited(CALLER | HANDLERS["flask"], ("desk/main.py", "shelf_code", "shelfCode"))
+    assert verdicts(compare(files, ("desk/main.py", ": 5", ": 6"))) == []
+
+
+@pytest.mark.parametrize("file", ["desk/main.py", "lookup/main.js"])
+def test_a_key_of_an_untyped_body_that_is_renamed_on_one_side_blocks(compare, file):
+    files = edited(
+        CALLER | HANDLERS["express"],
+        ("lookup/main.js", "app.get", "app.post"),
+        ("lookup/main.js", "req.query", "req.body"),
+        ("desk/main.py", "requests.get", "requests.post"),
+        ("desk/main.py", "params=", "json="),
+    )
+    (change,) = compare(files, (file, "shelf_code", "shelf")).blocking
+    assert (change.site.file, [str(one.site) for one in change.consumers]) == (file, [AT_CALLER])

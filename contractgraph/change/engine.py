@@ -16,6 +16,7 @@ from contractgraph.change.missing_co_changes import missing_co_changes
 from contractgraph.change.operations import operation_changes
 from contractgraph.change.proto_drift import drifted_copies
 from contractgraph.change.request_keys import mismatched_keys
+from contractgraph.change.respelled_reads import respelled_reads
 from contractgraph.change.result import Diff
 from contractgraph.change.shadowed_routes import shadowed_routes
 from contractgraph.change.specs import uncompared_specs
@@ -61,6 +62,7 @@ CHECKS: tuple[Callable[[Comparison], Iterable[Change]], ...] = (
     unknown_selections,
     unknown_fields,
     mismatched_keys,
+    respelled_reads,
     drifted_copies,
     uncompared_specs,
     _stale_function_calls,

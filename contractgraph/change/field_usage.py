@@ -25,9 +25,9 @@ from contractgraph.model.contracts import Contract
 from contractgraph.model.differences import Difference, DifferenceKind, Severity
 from contractgraph.model.schemas import Part
 from contractgraph.model.sites import Site
-from contractgraph.model.usage import SentField, Usage
+from contractgraph.model.usage import HEADER, SentField, Usage
 from contractgraph.model.vocabulary import ContractType
-from contractgraph.schemas.paths import decoders, operations_by_contract
+from contractgraph.schemas.paths import decoders
 from contractgraph.support.paths import basename
 from contractgraph.support.words import squash
 
@@ -54,7 +54,7 @@ class Readers:
         self._comparison, self.mentions = comparison, Mentions(comparison)
         self._uses = list(uses)
         self._typed = TypedUses(comparison, self.mentions, (difference for _, difference in self._uses))
-        self._schemas = [operations_by_contract(side.system.schemas) for side in (comparison.before, comparison.after)]
+        self._schemas = comparison.before.descriptions, comparison.after.descriptions
 
     def changed(self, old: Contract, new: Contract, difference: Difference) -> ChangedField:
         return ChangedField.of(difference, self._schemas[0][old.id], self._schemas[1][new.id])
@@ -148,7 +148,7 @@ class Readers:
         usage, difference, edits = case.usage, case.field.difference, self._comparison.edits
         sites = [case.consumer.site]
         if usage and difference.part is Part.REQUEST:
-            sites += [one.site for one in usage.sent]
+            sites += [one.site for one in usage.sent if one.label != HEADER]
             if difference.kind in DEMANDS and SentField(case.field.label, (), _sent_at(case.consumer)) in usage.sent:
                 return case.verdict(Effect.BROKEN, "it sends none")
         elif usage:

@@ -12,7 +12,7 @@ from contractgraph.languages.suffixes import DECODE_ANY_CASE
 from contractgraph.model.schemas import Operation, Part, Schema
 from contractgraph.model.sites import Site
 from contractgraph.model.usage import ANY_KEY, BODY, Usage
-from contractgraph.schemas.paths import PayloadShape, operations_by_contract
+from contractgraph.schemas.paths import PayloadShape
 
 
 @frozen(kw_only=True)
@@ -35,11 +35,10 @@ class TakenKeys:
 
 def keys_taken(side: IndexedSystem, routes: Sequence[ContractName], label: str) -> dict[ContractName, TakenKeys]:
     """A route of which nothing is known is left out."""
-    described = operations_by_contract(side.system.schemas) if routes else {}
     found, untyped = {}, {}
     for route in routes:
         for provider in side.providers[route]:
-            if (declared := _declared(described.get(provider.id, ()), label)).sites:
+            if (declared := _declared(side.descriptions.get(provider.id, ()), label)).sites:
                 found[route] = declared
             else:
                 untyped[provider] = route

@@ -13,6 +13,7 @@ from contractgraph.change.comparison import Comparison
 from contractgraph.change.consumers import consumer_of, distinct
 from contractgraph.change.operations import severity_for
 from contractgraph.change.request_handlers import TakenKeys, keys_taken
+from contractgraph.change.respelled_reads import may_add_converter
 from contractgraph.change.sides import ContractName, IndexedSystem
 from contractgraph.model.addresses.http import HttpRoute
 from contractgraph.model.changes import Change, ChangeKind, Consumer, Effect, change_id
@@ -98,6 +99,8 @@ def _changes(
             site = now.sent[mismatch.sent]
             if told.isdisjoint((site, caller.site)):
                 is_sure = mismatch.is_sure and not _may_send_more(caller, label)
+                if squash(mismatch.sent) == squash(mismatch.taken) and may_add_converter(comparison):
+                    is_sure = False
                 effect = Effect.BROKEN if is_sure else Effect.UNKNOWN
                 consumer = consumer_of(caller, effect, is_candidate=not is_sure)
                 found[mismatch.sent, mismatch.taken].append(evolve(consumer, reads=(site,)))

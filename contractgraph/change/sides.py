@@ -11,8 +11,10 @@ from contractgraph.model.addresses.http import CATCH_ALL, HttpRoute, HttpRule
 from contractgraph.model.claims import Claim
 from contractgraph.model.contracts import Contract, Link, Service
 from contractgraph.model.diagnostics import Lead
+from contractgraph.model.schemas import Operation, Schema
 from contractgraph.model.sites import Site
 from contractgraph.model.vocabulary import Role
+from contractgraph.schemas.paths import operations_by_contract
 from contractgraph.system import System
 
 
@@ -65,6 +67,11 @@ class IndexedSystem:
         """What its deployment files say. Empty with no source, and loaded only if a check asks."""
         sources = self.system._sources
         return [claim for extract in sources.extracts() for claim in extract.claims] if sources else []
+
+    @cached_property
+    def descriptions(self) -> dict[str, list[tuple[Schema, Operation]]]:
+        """What the schemas say of each provider, by its id."""
+        return operations_by_contract(self.system.schemas)
 
     def service(self, id: str) -> str:
         return self._renamed.get(id, id)

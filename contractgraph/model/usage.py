@@ -8,7 +8,7 @@ from contractgraph.model.sites import Site
 
 ANY_KEY = "[]"
 """In a path: a key or an index that is computed at run time. Plain steps into a list are left out of paths."""
-BODY, QUERY = "body", "query"
+BODY, QUERY, HEADER = "body", "query", "header"
 
 
 @frozen(order=True)

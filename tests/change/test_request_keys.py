@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.change.kit import compose, edited
+from tests.change.kit import SHOP, compose, edited, fates, only
 from tests.change.test_slips import verdicts
 
 HANDLERS = {
@@ -115,3 +115,36 @@ def test_a_key_of_an_untyped_body_that_is_renamed_on_one_side_blocks(compare, fi
     )
     (change,) = compare(files, (file, "shelf_code", "shelf")).blocking
     assert (change.site.file, [str(one.site) for one in change.consumers]) == (file, [AT_CALLER])
+
+
+@pytest.mark.parametrize(("more", "blocks"), [("", True), ("from humps import camelize\n", False)])
+def test_a_read_in_another_style_blocks_unless_the_change_may_convert_keys(compare, more, blocks):
+    files = edited(SHOP, ("till/sale.py", '"units"', '"shelf_code"'))
+    diff = compare(files, ("till/sale.py", '"shelf_code"', '"shelfCode"'), ("till/hooks.py", more))
+    assert verdicts(diff) == [("dangling_call", blocks, "till/sale.py:6")]
+
+
+def test_a_field_that_both_sides_put_in_another_style_is_no_break(compare):
+    files = edited(SHOP, ("till/sale.py", '"units"', '"shelf_code"'))
+    both = [(file, "shelf_code", "shelfCode") for file in ("till/sale.py", "stock/main.py")]
+    assert not compare(files, *both).blocking
+
+
+WITH_HEADER = edited(
+    SHOP,
+    ("stock/main.py", "import FastAPI", "import FastAPI, Header"),
+    ("till/sale.py", '{sku}")', '{sku}", headers={"X-Tenant": "north-branch"})'),
+)
+REQUIRE_HEADER = ("stock/main.py", "level(sku: str)", "level(sku: str, x_tenant: str = Header())")
+
+
+def test_a_header_that_a_caller_sends_may_be_required_but_not_renamed(compare):
+    assert fates(only(compare(WITH_HEADER, REQUIRE_HEADER).changes)) == [("till", "till/sale.py:5", "unaffected")]
+    files = edited(WITH_HEADER, REQUIRE_HEADER)
+    change = only(compare(files, ("stock/main.py", "x_tenant", "x_branch")).blocking)
+    assert fates(change) == [("till", "till/sale.py:5", "broken", "till/sale.py:5")]
+    assert not compare(files, ("stock/main.py", "Header()", 'Header(alias="X-TENANT")')).blocking
+
+
+def test_a_header_s_value_is_not_stored(compare):
+    assert b"north-branch" not in compare.scan(WITH_HEADER).to_json()

@@ -12,7 +12,7 @@ from contractgraph.catalog import payload_names as names
 from contractgraph.languages import ir
 from contractgraph.model.sites import Site
 from contractgraph.model.text import HoleKind, Text
-from contractgraph.model.usage import BODY, QUERY, SentField
+from contractgraph.model.usage import BODY, HEADER, QUERY, SentField
 from contractgraph.semantics.frames import Caller, Invocation, Lazy, Thunk
 from contractgraph.semantics.payloads.budget import PayloadBudget
 from contractgraph.semantics.payloads.declared_types import fields_of, named_type, written_name
@@ -113,6 +113,8 @@ class _Request:
             self.fields = [one if one.path or one.label != BODY else evolve(one, media=media) for one in self.fields]
         elif is_known and _WITH_BODY.match(name) and node not in call.point.scope.file.chained:
             self.fields.append(SentField(BODY, (), self.site))
+        if "headers" in options:
+            self._header_names(options["headers"])
         is_known = is_known and self._can_only_be_in_url(call, options)
         query = next((options[key] for key in names.QUERY_ARGUMENTS if key in options), None)
         if query:
@@ -148,6 +150,14 @@ class _Request:
             and "query" not in file.calls
             and not self.evaluator.project.mentions(file.path, "searchParams")
         )
+
+    def _header_names(self, headers: Lazy) -> None:
+        """Their values are often secrets, and a session, an interceptor or a gateway may add more of them."""
+        self.fields.append(SentField(HEADER, (), self.site, is_open=True))
+        for value, _ in non_null_options(headers.get()):
+            entries = self.evaluator.members.entries(value) if isinstance(value, RecordValue) else {}
+            for name, entry in entries.items():
+                self.fields.append(SentField(HEADER, (name.lower(),), _site_of(entry, self.site), is_open=True))
 
     def _query_in(self, url: Text) -> None:
         text = url.render()

@@ -16,7 +16,7 @@ from contractgraph.change.same_client import as_received, model_for, record_of_c
 from contractgraph.change.sides import ContractName, files_of, is_catch_all
 from contractgraph.codemap.edits import is_source
 from contractgraph.contracts.registry import rules_for
-from contractgraph.model.addresses.http import CATCH_ALL, HttpCall, HttpRoute
+from contractgraph.model.addresses.http import CATCH_ALL, HttpCall, HttpRoute, show_path
 from contractgraph.model.changes import Change, ChangeKind, Effect, change_id
 from contractgraph.model.contracts import IN_PROCESS_TYPES, Contract, Link
 from contractgraph.model.diagnostics import MINIFIED
@@ -124,8 +124,13 @@ def _may_be_served(comparison: Comparison, consumer: Contract, target: str) -> b
         return False
     last = next((segment for segment in reversed(consumer.address.path) if "{" not in segment), "")
     known = {site for one in comparison.after.system.contracts for site in (one.site, *one.via)}
+    # Where the path is served for another method, its routes are read, and a bare word or an import is none of them.
+    path = show_path(consumer.address.path)
+    is_read = any(one.key.endswith(path) for one in _offers(comparison, target))
     for file in filter(is_source, comparison.edited_in(target)):
         for text in comparison.edits.after(file).strings():
+            if is_read and not text.text.startswith("/"):
+                continue
             if last in text.text.split("/") and text.site not in known and comparison.edits.touches(text.site):
                 return True
     return False

@@ -42,6 +42,12 @@ def test_it_only_warns_if_its_route_may_be_added_in_a_form_that_is_not_read(comp
     ).blocks
 
 
+def test_a_bare_word_is_no_unread_route_for_a_path_that_is_served_for_another_method(compare):
+    route = ("server/main.js", "app.listen", 'app.post("/api/v1/loans/late", (req, res) => res.end());\napp.listen')
+    files = library(base='"http://server:8000/api/v1"') | {"compose.yaml": compose("server", "page")}
+    assert compare(files, NEW_CALL, route, ("server/more.js", 'export const state = "late";')).blocking
+
+
 def test_an_edited_call_that_loses_its_route_blocks(compare):
     change = only(compare(library(), ("page/api.js", "/loans/recent", "/loans/newest")).blocking)
     assert fates(change) == [("page", "page/api.js:3", "broken")]

@@ -202,7 +202,8 @@ def technology_of_word(word: str) -> Technology | None:
 
 def technology_in(name: str) -> Technology | None:
     """By a word of a key, a scheme or a host: `spring.data.mongodb.host`, `jdbc:mysql`, `orders-redis`."""
-    return next(filter(None, map(technology_of_word, words(name))), None)
+    with_digits = re.findall(r"(?<![a-z])[a-z]+\d[a-z]+", name.lower())  # `words` splits one such as `neo4j`.
+    return next(filter(None, map(technology_of_word, (*words(name), *with_digits))), None)
 
 
 @lru_cache(maxsize=16384)

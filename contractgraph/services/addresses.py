@@ -106,6 +106,8 @@ def _may_call(key: str, caller: ServiceDraft, target: ServiceDraft, is_internal:
         return False
     if any(facility.keys and re.fullmatch(facility.keys, squash(key)) for facility in FACILITIES):
         return False
+    if (technology := technology_in(key)) and technology.holds_data and not _shares_word(key, target):
+        return False  # A chart's database is often named after the release, and so after the product.
     parts = set(words(BROWSER_VARIABLE.sub("", key))) - set(words(target.name))
     if any(map(_NEVER_CALLED.fullmatch, parts)):
         return False

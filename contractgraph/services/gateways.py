@@ -104,7 +104,11 @@ class GatewayOwners:
                 if proxies or path in (file, posixpath.dirname(file), _home(file)):
                     return proxies or list(found)
         # Loose files around the services, such as a chart, don't make their holder a gateway.
-        return [holder] if holder and holder.kind is not ServiceKind.LIBRARY else []
+        if holder is None or holder.kind is ServiceKind.LIBRARY:
+            return []
+        # Nor does a sample of a proxy to put in front of it.
+        is_sample = holder.has_code and holder.module and _COPY.search(below(holder.module.path, file))
+        return [] if is_sample else [holder]
 
     def _index(self, draft: ServiceDraft, settings: Settings) -> None:
         for name in [name for name, _ in application_names(settings.local(draft))] or [draft.name] * draft.has_code:

@@ -37,3 +37,19 @@ def test_a_front_ends_api_stays_open_without_one_back_end(world, servers):
         world.serves(server, "GET /orders")
     world.calls("pages", "${VITE_API_URL}/orders")
     assert world.outcomes() == ["ambiguous_provider"]
+
+
+@pytest.mark.parametrize(("key", "edges"), [("NEO4J_HOST", []), ("CORE_HOST", ["reports > core"])])
+def test_a_databases_host_is_not_the_service_of_that_name(world, key, edges):
+    world.serves("core", "GET /orders")
+    world.service("reports")
+    world.file("reports/main.js", f"connect(process.env.{key})")
+    world.file("compose.yaml", f"services: {{reports: {{build: reports, environment: {{{key}: core}}}}}}")
+    assert world.edges() == edges
+
+
+def test_a_sample_of_a_proxy_is_not_run_by_the_service_around_it(world):
+    world.serves("core", "GET /orders")
+    world.service("tool")
+    world.file("tool/contrib/nginx.conf", "server { location / { proxy_pass http://core; } }")
+    assert world.edges() == ["contrib > core"]

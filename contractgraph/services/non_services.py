@@ -95,12 +95,12 @@ def set_aside(drafts: ServiceDrafts, own_facts: OwnFacts, kept: Container[str]) 
             continue
         is_beside_product = programs[draft.repository.path] > 0
         is_tool = is_beside_product and (_TOOL.search(_folder(draft)) or _TOOL_WORDS.intersection(words(draft.name)))
-        is_tool = is_tool or (draft.repository.path in packaged and _is_idle_program(draft, own_facts[draft]))
+        is_idle = draft.repository.path in packaged and _is_idle_program(draft, own_facts[draft])
         is_holder = _path(draft) in holders and _only_holds_others(draft, own_facts[draft])
         is_unused = bool(programs) and _is_unused_package(draft, own_facts[draft])
         if is_beside_product and _STAND_IN.search(_folder(draft)):
             stand_ins.add(draft)
-        elif is_tool or is_holder or is_unused or _only_calls(draft, own_facts[draft], launched):
+        elif is_tool or is_idle or is_holder or is_unused or _only_calls(draft, own_facts[draft], launched):
             draft.kind = ServiceKind.LIBRARY
         elif _has_image(draft) and not (draft.has_code or draft.technology):
             draft.kind = ServiceKind.RESOURCE  # The image only configures someone else's program.

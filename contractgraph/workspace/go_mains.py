@@ -100,7 +100,7 @@ def _subcommand_folders(layout: SourceTree, top: str, mains: Sequence[str], star
 
 def _with_subcommands(homes: Mapping[str, str], subcommands: Sequence[str], imports: _Imports) -> dict[str, str]:
     """Replace the main that only picks a subcommand by the packages through which it enters each of them."""
-    programs = {}
+    programs: dict[str, str] = {}
     for main, home in homes.items():
         reached = sorted(imports.reach(main)) if subcommands else []
         entered = {package: folder for folder in subcommands for package in reached if holds(folder, package)}

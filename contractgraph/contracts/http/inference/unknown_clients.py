@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Container, Hashable, Sequence
 
 from attrs import evolve, frozen
@@ -10,6 +11,7 @@ from contractgraph.contracts.http.inference.evidence import (
     FITS_NEEDED,
     SHARE_NEEDED,
     Evidence,
+    call_of,
     fit_note,
     grouped,
     is_convincing,
@@ -29,6 +31,7 @@ from contractgraph.support.routes.lookalikes import PREFIXING_NAMES
 from contractgraph.support.words import words
 
 _ROUTING_WORDS = PREFIXING_NAMES | {"map", "handle", "register", "use", "router"}
+_WORDS_OF_A_TARGET = 2
 _SEVERAL = 3
 _MANY = 8
 _STRANGERS_SHARE = 0.25
@@ -132,10 +135,23 @@ class UnknownClients:
         if is_enough and answered >= SHARE_NEEDED[use] * tally.total:
             # A client of several services or of a gateway, or one with too few calls to show a prefix.
             note = fit_note(answered, tally.total, callee, "a route")
+            contracts = self._without_strays(contracts)
             return [
                 with_step(one, note) for one in contracts if use is not PathUse.HELD or self.evidence.route_for(one)
             ]
         return []
+
+    def _without_strays(self, calls: Sequence[Contract]) -> list[Contract]:
+        """Leave out a call whose one word is all that ties a client to a further service."""
+        named: dict[str, dict[str, int]] = defaultdict(dict)
+        for call in calls:
+            if route := self.evidence.route_for(call):
+                fits = self.evidence.tails.fits(call_of(call)).values()
+                named[route.service][route.key] = max((fit.words for fit in fits if fit.provider is route), default=0)
+        strays = {service for service, routes in named.items() if sum(routes.values()) < _WORDS_OF_A_TARGET}
+        if strays == named.keys():
+            return list(calls)
+        return [call for call in calls if not (route := self.evidence.route_for(call)) or route.service not in strays]
 
     def _is_addressed(self, one: PossibleCall) -> bool:
         """Whether a text is a whole URL of another service's route, at an address that only the system can reach.

@@ -21,6 +21,7 @@ from contractgraph.model.changes import Change, ChangeKind, Effect, change_id
 from contractgraph.model.contracts import IN_PROCESS_TYPES, Contract, Link
 from contractgraph.model.diagnostics import MINIFIED
 from contractgraph.model.differences import Severity
+from contractgraph.model.modules import FileKind, kind_in
 from contractgraph.model.vocabulary import Origin, Role
 
 _TOLERATED_SHARE = 0.1
@@ -127,7 +128,10 @@ def _may_be_served(comparison: Comparison, consumer: Contract, target: str) -> b
     # Where the path is served for another method, its routes are read, and a bare word or an import is none of them.
     path = show_path(consumer.address.path)
     is_read = any(one.key.endswith(path) for one in _offers(comparison, target))
+    sources = comparison.after.system._sources
     for file in filter(is_source, comparison.edited_in(target)):
+        if sources and kind_in(sources.trees, file) is FileKind.TEST:
+            continue
         for text in comparison.edits.after(file).strings():
             if is_read and not text.text.startswith("/"):
                 continue

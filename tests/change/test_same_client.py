@@ -48,6 +48,10 @@ def test_a_bare_word_is_no_unread_route_for_a_path_that_is_served_for_another_me
     assert compare(files, NEW_CALL, route, ("server/more.js", 'export const state = "late";')).blocking
 
 
+def test_a_path_in_a_test_is_no_unread_route(compare):
+    assert compare(library(), NEW_CALL, ("server/main.test.js", 'const path = "/loans/late";')).blocking
+
+
 def test_an_edited_call_that_loses_its_route_blocks(compare):
     change = only(compare(library(), ("page/api.js", "/loans/recent", "/loans/newest")).blocking)
     assert fates(change) == [("page", "page/api.js:3", "broken")]

@@ -37,7 +37,7 @@ _STAND_IN = re.compile(
 _TOOL = re.compile(
     r"(?:^|/)(?:scripts?|hack|tools|tooling|dev-?tools|build-?tools|codegen|hotfix(?:es)?|patches"
     r"|utils?|utilities|test[-_]cli(?:ent)?|release|installer|terraform-provider-[\w-]+"
-    r"|(?:[\w-]+[-_])?docs(?:-(?:site|website))?|documentation|(?:[\w.]+\.)?AppHost)/"
+    r"|(?:[\w-]+[-_])?docs(?:-(?:site|website))?|documentation)/"
 )
 _TOOL_WORDS = frozenset({"migrator", "seeder", "codegen", "utility", "buildtools"})
 _LANGUAGE = "(?:js|javascript|ts|typescript|node|python|py|go|java|kotlin|ruby|php|rust|dotnet|csharp)"

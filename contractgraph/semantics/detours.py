@@ -11,12 +11,13 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from contractgraph.languages import ir
 from contractgraph.model.claims import Claim
 from contractgraph.model.facts.base import Fact, with_texts
 from contractgraph.model.text import Hole, Text
 from contractgraph.semantics.evaluator import InspectedParameter
 from contractgraph.semantics.frames import Caller
-from contractgraph.semantics.scopes import CallSite, Scope
+from contractgraph.semantics.scopes import Scope
 from contractgraph.support.fast_records import fast_frozen
 
 _PARAMETER = re.compile(r"[^.(]*")
@@ -45,19 +46,17 @@ class Detours:
         self._levels: list[_Level] = []
 
     @contextmanager
-    def following(
-        self, owner: Scope, reading: Reading, callers: Sequence[Caller], chain: Sequence[CallSite]
-    ) -> Iterator[Sequence[Caller]]:
+    def following(self, owner: Scope, reading: Reading, callers: Sequence[Caller]) -> Iterator[Sequence[Caller]]:
         """Give the callers of `owner` that are worth following.
 
         If a function of the same name is below it, two kinds are left out: those that also call that function and fill
-        the same holes there, and those that are in the `chain` already.
+        the same holes there, and those by which that function itself passes its values on.
         """
         level = _Level(owner, reading, callers)
         namesakes = [below for below in self._levels if below.function.name == owner.name]
         for below in namesakes:
             direct = set(below.callers) if _by_position(below) == _by_position(level) else ()
-            callers = [caller for caller in callers if caller not in direct and not _is_in(chain, caller)]
+            callers = [caller for caller in callers if caller not in direct and not _passes_on(below.function, caller)]
         self._levels.append(level)
         try:
             yield callers
@@ -65,8 +64,13 @@ class Detours:
             self._levels.pop()
 
 
-def _is_in(chain: Sequence[CallSite], caller: Caller) -> bool:
-    return caller.call_site is not None and any(each.node is caller.call_site.node for each in chain)
+def _passes_on(function: Scope, caller: Caller) -> bool:
+    """Return whether the call is in the function and writes out no text, as a client's `get("/refresh")` would."""
+    call_site = caller.call_site
+    if call_site is None or not function.is_function or function not in call_site.point.scope.outwards():
+        return False
+    values = (argument.value for argument in call_site.node.arguments)
+    return not any(isinstance(value, ir.Literal) and isinstance(value.value, str) for value in values)
 
 
 def _by_position(level: _Level) -> object:

@@ -95,7 +95,7 @@ class Expansion:
                 continue
             if self._budget.is_spent(len(hops)):
                 return self._finish(found, chain, context, is_cut_short=True)
-            with self._detours.following(need.owner, reading, callers, chain.call_sites) as callers:
+            with self._detours.following(need.owner, reading, callers) as callers:
                 deeper = self._through_each(callers, need, found, chain, context)
             if len(hops) >= _NEAR and len(deeper) > 1 and all(map(_is_run_time_data, deeper)):
                 # They only pass data along, so this is one unknown call and not one for each of them.

@@ -59,6 +59,21 @@ def test_a_layer_that_changes_the_path_is_followed(scan):
     assert addresses(calls) == {("orders", "GET /orders"), ("orders", "GET /v2/orders")}
 
 
+def test_a_client_that_calls_its_own_layer_with_a_path_is_followed(scan):
+    source = """
+import requests
+class Client:
+    def send(self, path):
+        requests.get("http://orders" + path)
+        Versioned().send("/refresh")
+class Versioned:
+    def send(self, path): Client().send("/v2" + path)
+Versioned().send("/orders")
+"""
+    calls, _ = scan({**PYTHON, "main.py": source})
+    assert addresses(calls) == {("orders", "GET /v2/orders"), ("orders", "GET /v2/refresh")}
+
+
 def test_a_creator_is_evaluated_once_for_all_operations(scan):
     def client(operations, links):
         methods = "".join(f'    def op{n}(self): self.send("/items{n}")\n' for n in range(operations))

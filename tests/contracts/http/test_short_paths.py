@@ -179,3 +179,15 @@ def test_one_word_takes_no_call_of_an_inferred_client_to_another_service(tmp_pat
     code = "api.get(`/permits/${id}/holders`); api.get(`/zones/${id}/streets`);\napi.post('/search');"
     files = server("permits", *ROUTES) | server("archive", "POST /search") | desk("client.js", code)
     assert {link.split()[0] for link in links(cg.scan(write(tmp_path, files)))} == {"permits"}
+
+
+def test_a_request_that_lost_its_path_does_not_hide_the_line_that_gives_it(tmp_path):
+    code = """
+import axios from "axios";
+import { cacheKey } from "hall";
+const hallLoader = (base, path) => axios.get(`${base}/${cacheKey(path)}`);
+hallLoader(process.env.HALL_URL, `zones/${id}/streets`);
+"""
+    system = cg.scan(write(tmp_path, server("permits", *ROUTES) | desk("client.js", code)))
+    keys = [one.key for one in (*system.contracts, *system.diagnostics.leads) if one.service == "desk"]
+    assert any(key.endswith("/zones/{}/streets") for key in keys)

@@ -7,7 +7,7 @@ from itertools import takewhile
 from contractgraph.contracts.http.inference.fits import PathFit, RouteTails, Target, is_telling
 from contractgraph.contracts.http.inference.named_operations import named_operations
 from contractgraph.contracts.http.inference.texts import PossibleCall, open_texts, possible_calls
-from contractgraph.contracts.http.match.unplaced import is_generic
+from contractgraph.contracts.http.match.unplaced import is_generic, is_wordless
 from contractgraph.contracts.protocol import NEAREST
 from contractgraph.model.addresses.http import HttpCall, HttpRoute, Reach
 from contractgraph.model.contracts import Contract
@@ -23,7 +23,7 @@ _WORDS_OF_A_BASE = 2
 def http_leads(facts: Sequence[Fact], contracts: Sequence[Contract], directory: ServiceDirectory) -> Iterator[Lead]:
     own = [contract for contract in contracts if contract.type == ContractType.HTTP]
     tails = RouteTails.of(contract for contract in own if contract.role is Role.PROVIDER)
-    taken = {contract.site for contract in own}
+    taken = {contract.site for contract in own if not _lost_its_path(contract)}
     learned = _learned_targets(own)
     found = {}
     named = named_operations(facts, own, directory)
@@ -40,6 +40,10 @@ def http_leads(facts: Sequence[Fact], contracts: Sequence[Contract], directory: 
                 words=fits[0].words,
             )
     return (found[key] for key in sorted(found))
+
+
+def _lost_its_path(contract: Contract) -> bool:
+    return isinstance(contract.address, HttpCall) and is_wordless(contract.address.path)
 
 
 def is_lead(one: PossibleCall, tails: RouteTails) -> bool:

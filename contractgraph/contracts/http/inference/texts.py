@@ -34,9 +34,10 @@ def open_texts(facts: Sequence[Fact]) -> list[PathText]:
         if isinstance(fact, Route):
             declared[fact.site.file].add(join_paths(fact.router_prefix, fact.path).render())
         if not isinstance(fact, PathText) and (own := [text for _, text in texts_of(fact)]):
-            for site in (fact.site, *fact.via):
+            trail = {step.site for text in own for step in text.trail}
+            for site in {fact.site, *fact.via, *trail}:
                 at_call[site].append(fact)
-            read.update(step.site for text in own for step in text.trail)
+            read.update(trail)
 
     def is_open(text: PathText) -> bool:
         sites = (text.site, *text.via)
@@ -48,7 +49,7 @@ def open_texts(facts: Sequence[Fact]) -> list[PathText]:
             return False
         if text.entry in read and text.use is PathUse.HELD:
             return False  # It may be on its way to the known request.
-        return read.isdisjoint(sites)
+        return text.use.is_sent or read.isdisjoint(sites)
 
     texts = [fact for fact in facts if isinstance(fact, PathText)]
     return _with_senders([text for text in _without_table_halves(texts) if is_open(text)])

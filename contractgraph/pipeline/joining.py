@@ -17,8 +17,8 @@ from contractgraph.model.extracts import Inventory
 from contractgraph.model.modules import folders_above
 from contractgraph.model.progress import OnProgress, Progress
 from contractgraph.model.vocabulary import Role
-from contractgraph.pipeline.engines import Finished, Options
-from contractgraph.pipeline.moved_lines import Positions, renumber, split_positions
+from contractgraph.pipeline.engines import Options
+from contractgraph.pipeline.moved_lines import Positions, renumber
 from contractgraph.pipeline.scans import ScanInputs, ScanPlan, gather
 from contractgraph.snapshot import Snapshot
 from contractgraph.support.converter import from_cache, to_compact_json
@@ -65,7 +65,7 @@ def _remembered(gathering: ScanInputs) -> System:
 def _from_new_facts(gathering: ScanInputs, facts_key: str) -> System:
     """Work out a result and store it. If the facts have only moved to other lines, an earlier result gives it."""
     store, family = gathering.engine.store, gathering.family
-    unmoved_key, positions = _positions_of(gathering)
+    unmoved_key, positions = gathering.positions()
     system = None
     if content := _renumbered(gathering, store.get(unmoved_key or ""), positions):
         store.put(family, facts_key, content)
@@ -77,14 +77,6 @@ def _from_new_facts(gathering: ScanInputs, facts_key: str) -> System:
     if unmoved_key:
         store.put(f"{family}:", unmoved_key, orjson.dumps((facts_key, positions.lines, positions.ids)))
     return system
-
-
-def _positions_of(gathering: ScanInputs) -> tuple[str | None, Positions]:
-    """Return a key as `facts_key` that stays the same if facts only move to other lines, and where they lie."""
-    own = [(evolve(one.repository, head=None, dirty=False), one) for one in gathering.local]
-    passes: list[tuple[object, Finished]] = [*own, *gathering._further]
-    rest, positions = split_positions([record for _, finished in passes for record in (b"", *finished.records())])
-    return gathering._key([(name, f"{gathering.family} {rest}") for name, _ in passes]), positions
 
 
 def _renumbered(gathering: ScanInputs, earlier: bytes | None, positions: Positions) -> bytes | None:

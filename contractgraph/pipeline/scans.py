@@ -20,6 +20,7 @@ from contractgraph.model.progress import OnProgress
 from contractgraph.model.vocabulary import ContractType
 from contractgraph.pipeline.engines import Engine, Finished, Options, failed, open_engine, result_of
 from contractgraph.pipeline.federation import SavedExtract, client_readers, load_extract, read_remote
+from contractgraph.pipeline.moved_lines import Positions, split_positions
 from contractgraph.pipeline.plugins import Plugins
 from contractgraph.pipeline.remotes import Remote
 from contractgraph.pipeline.rereading import LocalSources
@@ -52,9 +53,13 @@ class ScanInputs:
     @property
     def facts_key(self) -> str | None:
         """As `key`, but from the facts alone. It takes every pass over the source, and survives most edits."""
-        # Neither compose nor matching looks at which commit was read.
-        own = [(evolve(one.repository, head=None, dirty=False), one.facts_digest) for one in self.local]
-        return self._key([*own, *((at, finished.facts_digest) for at, finished in self._further)])
+        return self._key([(name, finished.facts_digest) for name, finished in self._passes])
+
+    def positions(self) -> tuple[str | None, Positions]:
+        """Return a key as `facts_key` that stays the same if facts only move to other lines, and where they lie."""
+        records = [record for _, finished in self._passes for record in (b"", *finished.records())]
+        rest, positions = split_positions(records)
+        return self._key([(name, rest) for name, _ in self._passes]), positions
 
     @property
     def sources(self) -> LocalSources:
@@ -70,6 +75,12 @@ class ScanInputs:
         is_cached = all(key for _, key in parts) and not self.foreign
         # Another version may make something else of the same facts.
         return digest(self.family, evolve(self.config, rules=(), diff=Gate()), parts) if is_cached else None
+
+    @property
+    def _passes(self) -> list[tuple[object, Finished]]:
+        # Neither compose nor matching looks at which commit was read.
+        own = [(evolve(one.repository, head=None, dirty=False), one) for one in self.local]
+        return [*own, *self._further]
 
     @cached_property
     def _further(self) -> list[tuple[int, Finished]]:

@@ -103,7 +103,7 @@ class Project:
             outdated.update(searches.finding(self._source_of(path), self.listings_with(path)))
             self._words.update(path, self.sources[self.groups[path]] if path in self.groups else ())
         # An answer comes after all those that it used.
-        kept, valid = {}, set()
+        kept, valid = {}, set[ReadSet]()
         for key, known in self._cache.items():
             trace = known[1]
             if trace.keys.isdisjoint(outdated) and trace.borrowed <= valid:

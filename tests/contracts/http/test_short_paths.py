@@ -130,7 +130,7 @@ def test_a_new_use_of_a_table_is_seen_by_a_warm_scan(tmp_path):
 @pytest.mark.parametrize(
     ("code", "keys"),
     [
-        ('api.get("/fees")', ["GET /fees"]),
+        ('api.get("/fees/due")', ["GET /fees/due"]),
         ('ask("/fees", "POST"); ask("/lamps", "PUT"); ask("/bins")', ["* /bins", "POST /fees", "PUT /lamps"]),
         ('load("/api/fees"); load("/api/lamps"); load("/api/bins")', ["* /api/bins", "* /api/fees", "* /api/lamps"]),
         ('use("/fees"); use("/lamps"); use("/bins")', []),

@@ -15,6 +15,8 @@ from contractgraph.model.sites import Site
 from contractgraph.model.text import Text, join_paths
 from contractgraph.services import ServiceDirectory
 
+_PARAMETER = re.compile(r"\{\w+\}")
+
 
 @frozen(eq=False)
 class PossibleCall:
@@ -30,9 +32,12 @@ def open_texts(facts: Sequence[Fact]) -> list[PathText]:
     at_call: dict[Site, list[Fact]] = defaultdict(list)
     read: set[Site] = set()
     declared: dict[str, set[str]] = defaultdict(set)
+    requested: set[tuple[str, str]] = set()
     for fact in facts:
         if isinstance(fact, Route):
             declared[fact.site.file].add(join_paths(fact.router_prefix, fact.path).render())
+        if isinstance(fact, Request):
+            requested.add((fact.site.file, fact.url.render()))
         if not isinstance(fact, PathText) and (own := [text for _, text in texts_of(fact)]):
             trail = {step.site for text in own for step in text.trail}
             for site in {fact.site, *fact.via, *trail}:
@@ -46,6 +51,9 @@ def open_texts(facts: Sequence[Fact]) -> list[PathText]:
         # A route's path may stand some lines above the call that adds the handler.
         written = text.url.literal if text.use is not PathUse.REQUESTED else None
         if written and any(path.endswith(written) for path in declared.get(text.site.file, ())):
+            return False
+        # So may the object of a request, above the call that sends it.
+        if text.use is PathUse.SENT and (text.site.file, text.url.render()) in requested:
             return False
         if text.entry in read and text.use is PathUse.HELD:
             return False  # It may be on its way to the known request.
@@ -89,8 +97,13 @@ def _accounts_for(fact: Fact, text: PathText) -> bool:
     """A request whose URL was lost on the way down doesn't account for the path that it was given."""
     if not isinstance(fact, Request):
         return True
-    last_word = re.findall(r"[A-Za-z][\w-]*", text.url.with_defaults().render().partition("?")[0])[-1:]
-    return all(word in f"{fact.base}{fact.url.with_defaults()}" for word in last_word)
+    path = text.url.with_defaults().render().partition("?")[0]
+    words = re.findall(r"[A-Za-z][\w-]*", _PARAMETER.sub("", path))
+    known = f"{fact.base}{fact.url.with_defaults()}"
+    # Inside a wrapper, the text holds the parts of every caller's path, so any one of its words will do.
+    if text.site in fact.via and any(f"/{word}/" in known for word in words):
+        return True
+    return all(word in known for word in words[-1:])
 
 
 def possible_calls(texts: Iterable[PathText], directory: ServiceDirectory) -> list[PossibleCall]:

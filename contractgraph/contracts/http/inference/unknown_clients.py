@@ -171,8 +171,10 @@ class UnknownClients:
     def _is_plain_request(self, one: PossibleCall, *, is_several: bool) -> bool:
         """Whether a text is a request's path by its own looks. `is_several` if its callee is given others too."""
         use, path = one.text.use, one.call.path
+        # As it is written, without what the client's base adds.
+        is_long = len(path) > 1 and "/" in one.text.url.render().strip("/")
         if use is PathUse.REQUESTED:
-            return True
+            return is_several or is_long
         # A server names its own paths for many reasons.
         if use is PathUse.HELD or any(t.service == one.contract.service for t in self.evidence.tails.fits(one.call)):
             return False
@@ -182,7 +184,7 @@ class UnknownClients:
             return is_several and is_of_an_api and is_telling(path) and not is_of_routes
         # A map's `get` may take a path, but hardly one with a value put into it.
         is_stated = one.text.method not in ("", "GET") or (bool(one.text.method) and PARAMETER in path)
-        return is_several or is_of_an_api or is_stated
+        return is_several or (is_long and (is_stated or (is_of_an_api and bool(one.text.method))))
 
     def _names_a_route(self, one: PossibleCall, target: Target) -> bool:
         """`/zones/export` fits `/zones/{}` too, but more likely means a route that wasn't read."""

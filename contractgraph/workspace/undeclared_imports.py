@@ -6,9 +6,12 @@ from collections.abc import Iterator
 
 from contractgraph.languages.imports import javascript_modules, python_modules
 from contractgraph.languages.suffixes import SCRIPTS
-from contractgraph.support.paths import basename, below, holds, parent, suffix
+from contractgraph.support.paths import basename, below, holds, join, parent, suffix
 from contractgraph.workspace.drafts import Drafts
 from contractgraph.workspace.layout import SourceTree
+
+_LIBRARY_FOLDERS = ("libs", "libraries")
+"""A package in one of these may be imported, even if it has an image or a script of its own."""
 
 
 def share_imported_packages(layout: SourceTree, drafts: Drafts) -> None:
@@ -17,7 +20,7 @@ def share_imported_packages(layout: SourceTree, drafts: Drafts) -> None:
     offered = [
         (name, folder)
         for folder, draft in drafts.items()
-        if not draft.runnable
+        if not draft.runnable or basename(parent(folder)) in _LIBRARY_FOLDERS
         for name in _import_names(folder, layout, drafts, declared)
     ]
     counts = Counter(name for name, _ in offered)
@@ -25,12 +28,22 @@ def share_imported_packages(layout: SourceTree, drafts: Drafts) -> None:
     for user, draft in drafts.items() if libraries else ():
         sources = list(layout.main_source(user, drafts))
         # A module's own file or folder of that name comes first.
-        own = {part.removesuffix(".py") for path in sources for part in below(user, path).split("/")}
+        own = {name for path in sources for name in _top_level_names(user, path, layout)}
         wanted = {name for name, folder in libraries.items() if name not in own and not holds(folder, user)}
         for path in sources:
             imported = _imported(path, layout, wanted)
             draft.includes.update(libraries[name] for name in imported)
             wanted -= imported
+
+
+def _top_level_names(module: str, path: str, layout: SourceTree) -> Iterator[str]:
+    """Yield the parts of a path that an import could start with. What lies in a Python package is not among them."""
+    folder = module
+    for part in below(module, path).split("/"):
+        yield part.removesuffix(".py")
+        folder = join(folder, part)
+        if join(folder, "__init__.py") in layout.tree:
+            return
 
 
 def _import_names(folder: str, layout: SourceTree, drafts: Drafts, declared: set[str]) -> Iterator[str]:

@@ -126,6 +126,8 @@ class Record:
 @fast_frozen(eq=False)
 class Sequence:
     items: tuple[Expression, ...]
+    line: int = 0
+    """Where it starts. Zero if the front end doesn't say."""
 
 
 @fast_frozen(eq=False)

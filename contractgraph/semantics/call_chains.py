@@ -110,7 +110,12 @@ class CallChain:
         for hop in self.hops:
             if (call_site := hop.caller.call_site) is None:
                 continue
-            if hop.names_operation:
+            # A route with a `via` already stands where its path is written.
+            stays = isinstance(fact, Route) and bool(fact.via)
+            stays = stays and project.module_of(call_site.site.file) is project.module_of(site.file)
+            if hop.names_operation and stays:
+                via = (call_site.site, *via)
+            elif hop.names_operation:
                 site, via, passed = call_site.site, (*reversed(passed), site, *via), []
             else:
                 passed.append(call_site.site)

@@ -249,7 +249,8 @@ class Evaluator:
         def key_of(key: ir.Expression | None) -> str | Lazy | None:
             return str(key.value) if isinstance(key, ir.Literal) else Thunk(key, point, frame) if key else None
 
-        return RecordValue(tuple((key_of(key), Thunk(value, point, frame)) for key, value in node.entries))
+        entries = tuple((key_of(key), Thunk(value, point, frame)) for key, value in node.entries)
+        return RecordValue(entries, point.scope.file.path, node)
 
     def _sequence(self, node: ir.Sequence, point: Point, frame: Frame) -> AbstractValue:
         items: list[Lazy] = []
@@ -258,7 +259,7 @@ class Evaluator:
                 items += self.members.items(self.evaluate(item, point, frame))
             else:
                 items.append(Thunk(item, point, frame))
-        return Items(tuple(items))
+        return Items(tuple(items), file=point.scope.file.path, line=node.line)
 
     def _choice(self, node: ir.Choice, point: Point, frame: Frame) -> AbstractValue:
         if not node.options:

@@ -43,6 +43,8 @@ _SELF_MEMBERS = frozenset({"class", "prototype", "Companion", "INSTANCE", "__cla
 class Members:
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
+        self.rows: dict[object, list[AbstractValue]] = {}
+        """For each loop that was evaluated, what its variable holds in each turn."""
 
     def get(self, value: AbstractValue, name: str, point: Point, frame: Frame) -> AbstractValue:
         if isinstance(value, Api):
@@ -142,6 +144,7 @@ class Members:
             for item in self.items(option):
                 items[item] = in_common(items.get(item, when), when)
         turns = [(item.get(), when | in_turn(decision, index)) for index, (item, when) in enumerate(items.items())]
+        self.rows[decision] = [row for row, _ in turns]
         return either(turns) if turns else UNKNOWN
 
     def entries(self, record: RecordValue, seen: set[RecordValue] | None = None) -> dict[str, Lazy]:

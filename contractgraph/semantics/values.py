@@ -14,6 +14,7 @@ from contractgraph.model.text import Hole, HoleKind, Text
 from contractgraph.support.fast_records import fast_frozen
 
 if TYPE_CHECKING:
+    from contractgraph.languages import ir
     from contractgraph.semantics.frames import Frame, Invocation, Lazy
     from contractgraph.semantics.scopes import Scope, SourceFile
 
@@ -105,11 +106,17 @@ class RecordValue:
     """Later entries win. A key of None spreads its value."""
 
     entries: tuple[tuple[str | Lazy | None, Lazy], ...]
+    file: str = ""
+    node: ir.Record | None = None
+    """The literal in `file` that it comes from, if any."""
 
 
 @fast_frozen(eq=False)
 class Items:
     items: tuple[Lazy, ...]
+    file: str = field(default="", kw_only=True)
+    line: int = field(default=0, kw_only=True)
+    """Where its literal starts in `file`, if that is known."""
 
 
 Conditions: TypeAlias = frozenset[tuple[object, object]]
@@ -195,7 +202,7 @@ def _rules_out(conditions: Conditions, others: Conditions) -> bool:
             return True
         if way is ONE_OF:
             loop, turns = cast("tuple[object, frozenset[int]]", decision)
-            if turns.isdisjoint(_turns(others).get(loop, turns)):
+            if turns.isdisjoint(turns_in(others).get(loop, turns)):
                 return True
     return False
 
@@ -205,7 +212,7 @@ def in_turn(loop: object, index: int) -> Conditions:
     return frozenset({(loop, frozenset({index}))})
 
 
-def _turns(conditions: Conditions) -> dict[object, frozenset[int]]:
+def turns_in(conditions: Conditions) -> dict[object, frozenset[int]]:
     """Return the turns that the conditions allow, for each loop that they speak of."""
     found: dict[object, frozenset[int]] = {}
     for decision, way in conditions:
@@ -218,8 +225,8 @@ def _turns(conditions: Conditions) -> dict[object, frozenset[int]]:
 def in_common(left: Conditions, right: Conditions) -> Conditions:
     """Return what is known if either set of conditions holds."""
     common = left & right
-    if left and right and (own := _turns(left - common)):
-        others = _turns(right - common)
+    if left and right and (own := turns_in(left - common)):
+        others = turns_in(right - common)
         return common | {((loop, turns | others[loop]), ONE_OF) for loop, turns in own.items() if loop in others}
     return common
 

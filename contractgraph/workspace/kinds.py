@@ -21,9 +21,11 @@ VENDOR_FOLDERS = frozenset({"vendor", "vendors", "vendored", "_vendor", "third_p
 _ALWAYS_TEST = re.compile(
     r"__(tests?|e2e|mocks?|fixtures?|snapshots|testfixtures)__|__stories__|testdata|\.storybook|cypress"
     r"|(unit|integration|e2e|acceptance|functional|smoke|system|component|contract)[-_]?tests?|[\w.-]+[-_]e2e"
+    r"|step[-_]?def(inition)?s"
     r"|test[-_]?(utils?|helpers?|fixtures|support)",
     re.IGNORECASE,
 )
+_LOAD_TESTS = re.compile(r"(load|stress|perf|performance)[-_]tests")
 _DOTNET_TEST = re.compile(r".+\.(\w*Tests|(Unit|Integration|Functional)?Test|Specs)")
 _TEST_SOURCE_SET = re.compile(r"it|test[A-Z]\w*|[a-z]\w*Test")
 _USUALLY_TEST = frozenset({"test", "tests", "e2e", "mock", "mocks", "msw", "fakes"})
@@ -48,6 +50,8 @@ _TEST_FOLDER_BESIDE = {
     "fixtures": ("package.json",),
     "test_driver": ("pubspec.yaml",),
 }
+_BDD_SETUP = ("support/env.rb", "support/world.js", "support/world.ts", "bootstrap/FeatureContext.php")
+"""In `features`, these show a suite of Cucumber or Behat, and not an application's features."""
 _BUILD_OUTPUT = frozenset({"classes", "resources", "static", "tmp", "intermediates"})
 _PROJECT_FILES = ("go.mod", "composer.json", "Gemfile", "Cargo.toml", "package.json", "pyproject.toml", "setup.py")
 
@@ -147,6 +151,11 @@ class PathKinds:
             at_top = parent(path) in self._declared or self._beside(path, _PROJECT_FILES)
             return _Folder(FileKind.TEST) if at_top else evolve(outer, test_named=True)
         if name in _TEST_FOLDER_BESIDE and self._beside(path, _TEST_FOLDER_BESIDE[name]):
+            return _Folder(FileKind.TEST)
+        if _LOAD_TESTS.fullmatch(name) and self._beside(path, _PROJECT_FILES):
+            # With an image of its own, it is a load generator that is deployed.
+            return outer if join(path, "Dockerfile") in self._files else _Folder(FileKind.TEST)
+        if name == "features" and any(join(path, file) in self._files for file in _BDD_SETUP):
             return _Folder(FileKind.TEST)
         if name in ("spec", "specs") and self._beside(path, _PROJECT_FILES):
             return evolve(outer, spec_named=True)

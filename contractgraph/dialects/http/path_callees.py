@@ -21,8 +21,13 @@ _METHOD_KEYS = ("method", "type", "verb", "httpMethod", "http_method", "Method")
 
 
 def is_of_a_store(call: Call) -> bool:
-    """The last folder of an import names the library, unless it is such as `client` or `v3`."""
-    paths = (path for path in call.receiver.paths[:1] if not path.startswith("?"))
+    """Whether a call is made on a key-value store, or on the data that a response holds.
+
+    The last folder of an import names the library, unless it is such as `client` or `v3`.
+    """
+    paths = [path for path in call.receiver.paths[:1] if not path.startswith("?")]
+    if call.name == "get" and any(path.endswith(".json()") for path in paths):
+        return True
     return any(is_store(_UNTELLING_FOLDER.sub(".", path).rpartition("/")[2]) for path in paths)
 
 

@@ -124,7 +124,7 @@ def _is_for_a_page(use: TextUse, outline: str) -> bool:
 
 def _facts(use: TextUse) -> Iterator[PathText]:
     call = use.call
-    if call and is_of_a_store(call):
+    if call and (is_of_a_store(call) or _declares_page(call)):
         return
     method = method_of(use)
     kind = _kind(use, method)
@@ -158,6 +158,11 @@ def _facts(use: TextUse) -> Iterator[PathText]:
                     base=client_base(call) if call and kind.is_sent else None,
                     entry=use.literal if use.is_imported else None,
                 )
+
+
+def _declares_page(call: Call) -> bool:
+    """Whether a call is in Ember's `Router.map`, whose routes are pages in the browser."""
+    return call.name == "route" and any(outer.spelling == "Router.map" for outer in call.enclosing())
 
 
 def _is_rooted(outline: str) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import product
+from typing import TypeVar
 
 from attrs import Factory, evolve, field, frozen
 
@@ -23,8 +24,12 @@ from contractgraph.semantics.view import (
     Value,
     computed_calls,
     computed_member,
+    entry_site,
+    row_site,
     together,
 )
+
+F = TypeVar("F", bound=Fact)
 
 
 def methods_of(value: Value, default: tuple[str, ...] = (ANY_METHOD,)) -> tuple[str, ...]:
@@ -65,6 +70,16 @@ def handler_site(call: Call, handler: Value) -> Site | None:
     return declared.site if isinstance(declared, Function | Class) else None
 
 
+def at_written_path(fact: F, written: Site | None, call: Call) -> F:
+    """Move a route from the call that registers it to the line where its path is written. The call becomes `via`."""
+    code = call.nothing.code
+    other = code.open(written.file) if written else None
+    if written is None or other is None or written == fact.site or other.is_generated:
+        return fact
+    # A route belongs to the module of its site, so it stays here if its table is in a library.
+    return evolve(fact, site=written, via=(fact.site,)) if other.module.path == code.module.path else fact
+
+
 @frozen
 class Handles:
     """Calls or decorators that register a handler."""
@@ -92,6 +107,22 @@ def _table_entries(row: Handles, call: Call) -> Iterator[tuple[Value, Value, Val
         if all(_may_equal(left, right, one_path) for left, right in call.guards()[:1]):
             handlers = handler.any_of(own for own, _ in together(handler, one_path))
             yield _in_row(one_methods, one_path), one_path, handlers
+
+
+def _row_of(route: Fact, path: Value, methods: Value) -> Site | None:
+    """Return the row of a table that gives a route. Where several rows have its path, its method tells which."""
+    if not isinstance(route, Route) or not path.when:
+        return None
+    options = (option for item in methods.items() for option in item.options())
+    own = next((option for option in options if route.method in methods_of(option)), methods)
+    return row_site(_in_row(path, own))
+
+
+def _site_in_record(path: Pick, call: Call) -> Site | None:
+    """Return where the path is written, for a call such as `route({method, url})`."""
+    if not isinstance(path, Arg) or not path.field:
+        return None
+    return entry_site(call.argument(path.position, *path.names), *path.field)
 
 
 def _may_equal(left: Value, right: Value, path: Value) -> bool:
@@ -194,7 +225,9 @@ class HttpRouter(RowDialect):
         for method, path in together(methods, call.argument(0)):
             if method.literal is None or method.literal.lower() in (*VERBS, "all"):
                 handler = call.nothing.any_of(own for own, _ in together(row.handler(call), path))
-                yield from self.routes(call, router, methods_of(method), path, handler)
+                written = row_site(_in_row(path, method))
+                for route in self.routes(call, router, methods_of(method), path, handler):
+                    yield at_written_path(route, written, call)
 
     def _read_routes(self, row: Handles, call: Call) -> Iterator[Fact]:
         if call.count < row.min_arguments or (row.router(call).is_unknown and not _may_register(row, call)):
@@ -203,7 +236,9 @@ class HttpRouter(RowDialect):
             return
         default = row.default_methods or (method_named(call.name) or ANY_METHOD,)
         for methods, path, handler in _table_entries(row, call) if row.when(call) else ():
-            yield from self.routes(call, row.router(call), methods_of(methods, default), path, handler)
+            for route in self.routes(call, row.router(call), methods_of(methods, default), path, handler):
+                written = _row_of(route, path, methods) or _site_in_record(row.path, call)
+                yield at_written_path(route, written, call)
 
     def _may_be_read(self, child: Value) -> bool:
         return not child or self.is_router(child)

@@ -37,7 +37,8 @@ _LINK_OR_TEMPLATE = re.compile(r"""(?:href|src)="[^"\n{<]*"|["'][\w./-]+\.(?:htm
 _WORD = re.compile(r"[a-z][\w-]+")
 _ASSIGNMENT = re.compile(r"""^\s*(?:export |readonly |local )?(\w+)=["']?([^\s"'`(]+)["']?\s*$""", re.MULTILINE)
 _WRAPPED = re.compile(rf"""([\w-]+)\s+["']?({"|".join(METHODS)})["']?\s+["']?$""")
-_COMMAND = re.compile(r"\b(?:curl|wget|Invoke-(?:RestMethod|WebRequest))\b")
+_COMMAND = re.compile(r"(?:(?<![/\w])|(?<=bin/))(?:curl|wget|Invoke-(?:RestMethod|WebRequest))\b")
+"""After any slash but that of `bin/`, the word is part of a path or of a package's name."""
 _METHOD_OPTION = re.compile(rf"""(?:-X|--request|--method|-Method)[\s=]*["']?({"|".join(METHODS)})\b""", re.IGNORECASE)
 _BODY_OPTION = re.compile(r"\s(?:-d|-F|--data[\w-]*|--form|--json|--post-data)\b")
 _LINES_OF_A_COMMAND = 8

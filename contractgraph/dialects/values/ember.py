@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from functools import reduce
+from itertools import product
 
 from contractgraph.dialects.data.common import plural
 from contractgraph.dialects.values.common import path_join
@@ -23,10 +24,9 @@ _WITH_ID_FIRST = frozenset({"findRecord", "findMany", "findHasMany", "findBelong
 
 
 def module_of_kind(code: Code, kind: str, name: str) -> Value | None:
-    """Return an object of the class in `app/<kind>/<name>.js`, where Ember's resolver looks for it."""
-    stem = posixpath.join(code.module.path, "app", kind, name)
-    for suffix in (".js", ".ts"):
-        file = code.open(stem + suffix)
+    """Return an object of the class that Ember's resolver finds: `app/services/cart.js`, or `app/cart/service.js`."""
+    for stem, suffix in product((f"{kind}/{name}", f"{name}/{kind.removesuffix('s')}"), (".js", ".ts")):
+        file = code.open(posixpath.join(code.module.path, "app", stem + suffix))
         if file and (exported := file.export("default")):
             return exported.instance or None
     return None

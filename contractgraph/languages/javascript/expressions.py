@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from contractgraph.languages import ir
 from contractgraph.languages.javascript.annotations import TypeLowerer
-from contractgraph.languages.lowering import equals, number, template, unescape
+from contractgraph.languages.lowering import equals, line, number, template, unescape
 
 DEFAULT_EXPORT = ir.exported("default")
 IS_TEXT, IS_OBJECT = "<is text>", "<is object>"
@@ -131,7 +131,7 @@ class JavaScriptExpressionLowerer(TypeLowerer):
         return _as_test(self.value(node))
 
     def on_array(self, node: Node) -> ir.Expression:
-        return ir.Sequence(self.values(node.named_children))
+        return ir.Sequence(self.values(node.named_children), line(node))
 
     def on_spread_element(self, node: Node) -> ir.Expression:
         return ir.Spread(self.value(self.first(node)))

@@ -52,6 +52,8 @@ def _candidates(module: str, folder: str, layout: Layout) -> Iterator[str]:
     segments = module.split("/")
     if segments[1:] and _is_ember_app_named(segments[0], own.path, layout):
         yield join(own.path, "/".join(["app", *segments[1:]]))
+        # `NAME/config/environment` is built from the file of that name, and is not that file.
+        return
     length = 2 if module.startswith("@") else 1
     publishers = layout.cached(_publishers, "").get("/".join(segments[:length]), [])
     used = [path for path in publishers if path in own.uses]

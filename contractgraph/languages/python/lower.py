@@ -139,7 +139,7 @@ class PythonLowerer(Lowerer):
         return ir.Choice((terms[0], terms[2]), terms[1]) if len(terms) == 3 else ir.Unknown(terms)
 
     def on_list(self, node: Node) -> ir.Expression:
-        return ir.Sequence(self.values(node.named_children))
+        return ir.Sequence(self.values(node.named_children), line(node))
 
     on_tuple = on_set = on_expression_list = on_list
 

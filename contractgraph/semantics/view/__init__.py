@@ -24,6 +24,7 @@ from contractgraph.semantics.view.holders import assigned_in, for_creators, inje
 from contractgraph.semantics.view.strings import StringInCode
 from contractgraph.semantics.view.text_flow import HOLE, TextUse, text_uses
 from contractgraph.semantics.view.value import Piece, Value, raw_of, together, value_in
+from contractgraph.semantics.view.written import calls_around, entry_site, row_site
 
 __all__ = [
     "CONSTRUCTOR",
@@ -48,11 +49,13 @@ __all__ = [
     "assigned_in",
     "call_at",
     "callers_assumed",
+    "calls_around",
     "calls_named",
     "comparisons",
     "computed_calls",
     "computed_member",
     "declared",
+    "entry_site",
     "exports_of",
     "files_matching",
     "for_creators",
@@ -66,6 +69,7 @@ __all__ = [
     "may_have_importers",
     "raw_of",
     "repeated_keyword",
+    "row_site",
     "shared_facts",
     "text_uses",
     "together",

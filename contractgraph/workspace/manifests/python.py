@@ -89,7 +89,9 @@ def read_pipfile(repo: ManifestFiles, path: str) -> Iterator[Manifest]:
 
 
 def read_requirements(repo: ManifestFiles, path: str) -> Iterator[Manifest]:
-    folder = parent(parent(path)) if basename(parent(path)) == "requirements" else parent(path)
+    # Files in `requirements`, or in a folder inside it, are those of the project around it.
+    holders = (folder for folder in (parent(path), parent(parent(path))) if basename(folder) == "requirements")
+    folder = parent(next(holders, path))
     development = bool(_DEVELOPMENT.search(basename(path)))
     found = (
         _requirement(re.sub(r"(^|\s)#.*", "", line), folder, Site(path, number), development)

@@ -81,8 +81,14 @@ def calls_of(request: Request, bases: Sequence[Text], service: str, directory: S
         joined = [each for base in bases for each in _joined(base, url, request.join, service, directory)]
         found = [location for each in joined for location in locate(each, service, directory)]
         found = [location for location in found if location.destination.service] or found
+    found = [location for location in found if not _has_two_bases(location)]
     contracts = {(each.destination.service, each.url.path): _call(request, each, service) for each in found[::-1]}
     return list(contracts.values())[::-1]
+
+
+def _has_two_bases(location: Location) -> bool:
+    """Whether a whole URL is glued to a word of a path. Only a test of the URL that was left undecided gives that."""
+    return any(segment[:-5][-1:].isalnum() and segment.endswith("http:") for segment in location.url.path)
 
 
 def _joined(base: Text, url: Text, join: Join, service: str, directory: ServiceDirectory) -> list[Text]:

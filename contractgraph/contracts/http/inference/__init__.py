@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from contractgraph.contracts.http.inference.evidence import Evidence
 from contractgraph.contracts.http.inference.known_clients import KnownClients
+from contractgraph.contracts.http.inference.mounts import below_learned_prefixes
 from contractgraph.contracts.http.inference.named_operations import named_operations
 from contractgraph.contracts.http.inference.routers import inferred_routes
 from contractgraph.contracts.http.inference.tables import uses_of_tables
@@ -42,7 +43,7 @@ def with_inferred(
     known += (one.contract for one in named if _fits_only_others(one, evidence))
     yield from providers
     yield from (one for one in consumers if not isinstance(one.address, HttpCall) or only_forwards(one))
-    calls = list(KnownClients(evidence).placed(known))
+    calls = list(below_learned_prefixes(list(KnownClients(evidence).placed(known)), evidence))
     calls += UnknownClients(evidence).inferred(possible, calls)
     yield from calls
     yield from uses_of_tables(possible, calls, facts, evidence)

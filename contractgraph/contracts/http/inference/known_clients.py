@@ -67,7 +67,11 @@ class KnownClients:
         only = destination.service if is_placed and not is_gateway else None
         hinted = self.evidence.hint(group)
         tally = self.evidence.tails.tally(map(call_of, group), hinted=hinted, only=only)
-        if tally is None or not is_convincing(tally, PathUse.SENT, is_hinted=tally.target.service == hinted):
+        if tally is None:
+            return None
+        is_hinted = tally.target.service == hinted
+        settles_prefix = first.open_start and tally.target.service == destination.service and _agree_on_prefix(tally)
+        if not settles_prefix and not is_convincing(tally, PathUse.SENT, is_hinted=is_hinted):
             return None
         if tally.target.service == group[0].service and tally.target.odd_segments:
             # More likely, the service passes on under a prefix what it asks of another.
@@ -113,6 +117,12 @@ class KnownClients:
 
     def _withheld(self, group: Sequence[Contract], reason: str) -> list[Contract]:
         return [evolve(one, unresolved=reason) if self.evidence.tails.fits(call_of(one)) else one for one in group]
+
+
+def _agree_on_prefix(tally: Tally) -> bool:
+    """Whether several calls fit below one prefix. Where the service is known, that is enough, however long it is."""
+    is_shared = tally.fitting > 1 and tally.words > 1 and tally.share >= SHARE_NEEDED[PathUse.SENT]
+    return is_shared and not tally.is_contested and not tally.target.dropped
 
 
 def _known_client(contract: Contract) -> Hashable:

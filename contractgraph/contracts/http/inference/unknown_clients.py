@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Container, Hashable, Sequence
+from collections.abc import Collection, Container, Hashable, Sequence
 
 from attrs import evolve, frozen
 
@@ -47,9 +47,12 @@ class UnknownClients:
         """The consumers among the texts. `known` are the calls of known clients."""
         found: list[Contract] = []
         left = []
+        targets: dict[tuple[str, str], set[str]] = defaultdict(set)
         for group in grouped(possible, _unknown_client):
             calls = self._as_clients(group)
             taken = {contract.site for contract in calls}
+            routes = filter(None, map(self._route_of, calls))
+            targets[group[0].contract.service, group[0].text.callee].update(route.service for route in routes)
             found += (
                 evolve(call, unresolved=_NO_ROUTE) if self.evidence.falls_through(call) else call for call in calls
             )
@@ -63,7 +66,8 @@ class UnknownClients:
             for one in rest:
                 if one.text.use is PathUse.PARTIAL and not (one.text.entry and one.text.entry.file in sent_from):
                     continue  # A table that nothing sends from may be one of pages.
-                if note := self._why_sure(one, () if is_stranger else called):
+                siblings = () if is_stranger else targets[one.contract.service, one.text.callee]
+                if note := self._why_sure(one, () if is_stranger else called) or self._like_siblings(one, siblings):
                     found.append(with_step(one.contract, note))
                 elif self._is_plain_request(one, is_several=is_several) and not self._is_lead(one, is_stranger):
                     # It makes no link, but counts against coverage.
@@ -111,6 +115,15 @@ class UnknownClients:
         if is_only and any(fit.provider is route and fit.words > 1 for fit in fits.values()):
             return f"only {route.service} serves this request, and other calls of {one.contract.service} go there"
         return None
+
+    def _like_siblings(self, one: PossibleCall, targets: Collection[str]) -> str | None:
+        """Why a text is a call, if its callee is seen to be a client of `targets` with a base of another name."""
+        if len(targets) != 1 or not (one.text.callee and one.text.method and one.text.use.is_sent):
+            return None
+        route = self.evidence.route_for(one.contract)
+        if route is None or route.service not in targets or not self._names_a_route(one, Target(route.service)):
+            return None
+        return f"{route.service} serves this request, and other paths given to {one.text.callee} go there"
 
     def _as_client(self, group: Sequence[PossibleCall]) -> list[Contract]:
         use, contracts = group[0].text.use, [one.contract for one in group]

@@ -48,7 +48,7 @@ class RouteSearch:
         if reach is Reach.INFERRED:
             return [_weakened(answer, Strategy.CALLS_FIT) for answer in answers]
         if not is_hint(call.destination):
-            return answers
+            return (self._past_stand_in(call, caller, answers[0]) if service == caller else None) or answers
         best, elsewhere = answers[0], self._unplaced(call, caller, passed)
         is_unrelated = reach is Reach.LIKELY and is_for_another(
             call.destination.setting, self.network.services[service]
@@ -63,6 +63,18 @@ class RouteSearch:
             return elsewhere
         strategy = Strategy.BASE_RESOLVED if reach is Reach.NAMED else Strategy.SERVICE_MAPPED
         return [_weakened(answer, strategy) for answer in answers]
+
+    def _past_stand_in(self, call: HttpCall, caller: str, own: Answer) -> list[Answer] | None:
+        """Return the one service that has the route, for a setting that leads back to a caller which lacks it.
+
+        Such a value is for a developer's machine, or names a stand-in that is built from the caller's own source.
+        """
+        if own.provider or own.through or not call.destination.setting:
+            return None
+        if not self.network.routes[caller].served or not self._lacks_path(caller, call):
+            return None
+        elsewhere = self.by_path.find(call, caller)
+        return None if isinstance(elsewhere, Miss) or elsewhere[0].strategy.is_candidate else elsewhere
 
     def _lacks_path(self, service: str, call: HttpCall) -> bool:
         routes = self.network.routes[service]

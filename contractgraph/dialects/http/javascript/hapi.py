@@ -1,13 +1,14 @@
 """hapi."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from contractgraph.dialects.http.javascript.h2o2 import forwards
-from contractgraph.dialects.http.routers import methods_of, paths_of
+from contractgraph.dialects.http.routers import at_written_path, methods_of, paths_of
 from contractgraph.dialects.rows import http_server
 from contractgraph.model.facts.http import Forward, Listen, Route
 from contractgraph.model.text import EMPTY, Text, join_paths
-from contractgraph.semantics.view import Call, CodeView, Value
+from contractgraph.semantics.view import Call, CodeView, Function, Value, entry_site
 
 _SERVERS = tuple(f"{package}.{name}()" for package in ("@hapi/hapi", "hapi") for name in ("server", "Server"))
 
@@ -27,32 +28,41 @@ def _routes(call: Call) -> Iterator[Route | Forward]:
         fields = entry.entries()
         if not fields.keys() >= {"method", "path"}:
             continue
-        handler = fields.get("handler", call.nothing).function
-        for method, path in ((m, p) for m in methods_of(fields["method"]) for p in paths_of(fields["path"])):
-            full = join_paths(_plugin_prefix(call), path)
-            yield Route(site=call.site, method=method, path=full, handler=handler.site if handler else None)
-            yield from forwards(call.site, method, full, fields.get("handler", call.nothing))
+        handler = fields.get("handler", call.nothing)
+        function = handler.function
+        prefixes = _plugin_prefixes(call) or [EMPTY]
+        for prefix, method, path in product(prefixes, methods_of(fields["method"]), paths_of(fields["path"])):
+            full = join_paths(prefix, path)
+            route = Route(site=call.site, method=method, path=full, handler=function.site if function else None)
+            yield at_written_path(route, entry_site(entry, "path"), call)
+            yield from forwards(call.site, method, full, handler)
 
 
-def _plugin_prefix(call: Call) -> Text:
-    """The prefix with which the plugin that holds the call is registered."""
+def _plugin_prefixes(call: Call) -> list[Text]:
+    """Each prefix with which the plugin that holds the call is registered."""
     function = call.function
-    files = function.code.mentioning("register", "prefix") if function and function.name == "register" else []
-    for use in (use for file in files for use in file.calls("register")):
-        for entry in use.argument(0).items():
-            register = _register_function(entry).function
-            if function and register and register.site == function.site:
-                return (
-                    entry.entries().get("routes", use.argument(1).member("routes")).member("prefix").or_else("").text()
-                )
-    return EMPTY
+    if function is None or function.name != "register":
+        return []
+    found = []
+    for file in function.code.mentioning("register", "prefix"):
+        for use in file.calls("register"):
+            for entry in (option for item in use.argument(0).items() for option in item.options()):
+                if any(register.site == function.site for register in _register_functions(entry)):
+                    routes = entry.entry("routes") or use.argument(1).member("routes")
+                    found += routes.member("prefix").or_else("").texts()
+    return list(dict.fromkeys(found))
 
 
-def _register_function(entry: Value) -> Value:
-    """A plugin is given as it is, as a module that exports `plugin`, or either of those under `plugin`."""
+def _register_functions(entry: Value) -> Iterator[Function]:
+    """A plugin is given as it is, as a module that exports `plugin`, or either of those under `plugin`.
+
+    In a loop over the names of modules, it is any of them.
+    """
     inner = entry.member("plugin")
-    holders = (entry, inner, inner.member("plugin"))
-    return entry.any_of(found for holder in holders if (found := holder.member("register")).function)
+    for holder in (entry, inner, inner.member("plugin")):
+        for option in holder.member("register").options():
+            if option.function:
+                yield option.function
 
 
 PLUGINS = (http_server("hapi", "javascript", _read, requires=("hapi'", 'hapi"'), calls=("route",)),)

@@ -71,6 +71,8 @@ class Language:
 
     It spares parsing the rest of a large namespace.
     """
+    may_declare: Callable[[str, str, Layout], bool] = lambda name, path, layout: True
+    """A closer look at a file that matches `declaration`, where a pattern can't tell what is at the top level."""
     implicit_this: bool = False
     """A bare name in a method can be a member of its class."""
     open_namespaces: bool = False

@@ -129,6 +129,7 @@ class Namespaces:
         project, pattern = self.evaluator.project, origin.language.declaration
         if pattern:
             paths = [path for path in project.mentioning(name, paths) if project.matches(path, pattern, name)]
+            paths = [path for path in paths if origin.language.may_declare(name, path, project)]
         if origin.language.opt_in and len(paths) > 1:
             paths = sorted(paths, key=lambda path: project.matches(path, origin.language.opt_in, name))
         found: list[AbstractValue] = []

@@ -18,6 +18,15 @@ def test_vendors_are_external_services(tmp_path):
     assert edges == [("stripe", "stripe-vendor", "external"), ("web", "groq", "external")]
 
 
+def test_a_client_may_be_renamed_in_another_file(tmp_path):
+    files = {
+        "chat/requirements.txt": "openai",
+        "chat/sdk.py": "from openai import OpenAI as Model",
+        "chat/main.py": 'from sdk import Model\nopenai_key = "k"\nModel(base_url="https://api.groq.com/openai/v1")',
+    }
+    assert [edge.target for edge in scanned(tmp_path, files).graph.edges] == ["groq"]
+
+
 def test_a_saved_extract_knows_where_an_sdk_is_pointed(tmp_path):
     system = scanned(tmp_path / "shop", SYSTEM)
     cg.save_extract(tmp_path / "shop", tmp_path / "shop.json")

@@ -30,11 +30,15 @@ def makes_a_client(call: Call, vendor_id: str, ecosystem: str) -> bool:
     """By its name alone. JavaScript's clients are also named after their services, as `new S3()` is."""
     if ecosystem == "npm" and call.form is CallForm.NEW and not _NO_CLIENT.search(call.spelling):
         return True
-    return names_a_client(call.spelling, vendor_id) or names_a_client(call.name, vendor_id)
+    if _names_a_client(call.spelling, vendor_id):
+        return True
+    # In Ruby a bare name is a method, and no alias of a class. To resolve it would parse many files.
+    is_own_method = ecosystem == "gem" and call.form is CallForm.CALL and "." not in call.spelling
+    return not is_own_method and _names_a_client(call.name, vendor_id)
 
 
 @lru_cache(maxsize=20_000)
-def names_a_client(name: str, vendor_id: str) -> bool:
+def _names_a_client(name: str, vendor_id: str) -> bool:
     return _plain(name).endswith(_plain(vendor_id)) or _CLIENT.search(_plain(name)) is not None
 
 

@@ -15,7 +15,6 @@ from contractgraph.dialects.vendors.clients import (
     client_steps,
     given_bases,
     makes_a_client,
-    names_a_client,
 )
 from contractgraph.dialects.vendors.paths import ECOSYSTEM_BY_LANGUAGE, SdkPath, is_own_call, sdk_path
 from contractgraph.languages.catalog import language_of
@@ -72,15 +71,8 @@ class ClientReader(_VendorDialect):
         yield from file.defaults()
         ecosystem = file.ecosystem
         yield from file.calls(
-            call for call in self._candidates(view) if any(makes_a_client(call, id, ecosystem) for id in self.vendors)
+            call for call in view.calls() if any(makes_a_client(call, id, ecosystem) for id in self.vendors)
         )
-
-    def _candidates(self, view: CodeView) -> list[Call]:
-        """Leave out the bare names that are neither a client's nor an alias of one. Resolving them is costly."""
-        words = set(re.findall(r"\w+", view.source))
-        names = sorted(word for word in words if any(names_a_client(word, id) for id in self.vendors))
-        named = set(view.calls(*names)) if names else set()
-        return [call for call in view.calls() if call in named or call.form is CallForm.NEW or "." in call.spelling]
 
 
 @cache

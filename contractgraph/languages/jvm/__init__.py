@@ -8,10 +8,12 @@ from contractgraph.languages.imports import namespace_imports
 from contractgraph.languages.jvm.java import JavaLowerer
 from contractgraph.languages.jvm.kotlin import KotlinLowerer
 from contractgraph.languages.language import Language, Layout
+from contractgraph.languages.occurrences import Region, SourceText
 from contractgraph.languages.suffixes import suffixes_of
 
 _IMPORTS = namespace_imports(r"import +(?:static +)?(?P<source>(?:[a-z_]\w*\.)*[a-z_]\w*)\.(?P<name>[A-Z]\w*|\*)")
 _PACKAGE = re.compile(rb"^[ \t]*package[ \t]+([\w.`]+)[ \t]*(?:;|//|$)", re.MULTILINE)
+_BRACE = re.compile(r"([{}])")
 
 
 def locate(module: str, origin: str, layout: Layout) -> Sequence[str]:
@@ -38,10 +40,24 @@ def _package_of(layout: Layout, path: str) -> str:
     return declared[1].decode().replace("`", "") if declared else ""
 
 
-# An indented function or variable is a member or a local, and so no name of the package.
-_KOTLIN_DECLARATION = (
-    r"^(?:.*?(?:class|interface|object|typealias)|(?!  |\t).*?(?:fun|val|var))\s(?:[^\n(=]*[\s.])?NAME\b"
-)
+def _outside_braces(layout: Layout, path: str) -> bytes:
+    """Return a file's text without what stands in braces. If they don't pair up, return all of it."""
+    source = layout.read(path) or b""
+    kept, depth = [], 0
+    for region, text in SourceText(path, source.decode(errors="replace")).pieces():
+        for piece in _BRACE.split(text) if region is Region.CODE else ():
+            depth += {"{": 1, "}": -1}.get(piece, 0)
+            if depth < 0:
+                return source
+            if depth == 0:
+                kept.append(piece)
+    return source if depth else " ".join(kept).encode()
+
+
+def _may_declare(name: str, path: str, layout: Layout) -> bool:
+    """A Kotlin member or local variable is written as a top-level one is, and only the braces around it differ."""
+    return re.search(rb"\b%b\b" % re.escape(name.encode()), layout.cached(_outside_braces, path)) is not None
+
 
 LANGUAGES = (
     Language(
@@ -66,7 +82,8 @@ LANGUAGES = (
         imports=_IMPORTS,
         locate=locate,
         separator="",
-        declaration=_KOTLIN_DECLARATION,
+        declaration=r"(?:class|interface|object|typealias|fun|val|var)\s(?:[^\n(=]*[\s.])?NAME\b",
+        may_declare=_may_declare,
         implicit_this=True,
         has_extensions=True,
         import_names=import_names,

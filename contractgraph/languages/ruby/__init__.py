@@ -5,12 +5,14 @@ from contractgraph.languages.language import Language
 from contractgraph.languages.ruby.lower import RubyLowerer
 from contractgraph.languages.suffixes import suffixes_of
 
+_LEAVES_A_CLASS = r"(?:end|if|elsif|else|unless|begin|rescue)\b"
 _DECLARATION = (
     r"^(?:[ \t]*(?:class|module)[ \t]+(?:::)?NAME\b"
     # An indented name in lower case is a local variable.
     r"|(?:[ \t]+(?![a-z_]))?NAME[ \t]*(?:\|\|)?=[^=~]"
-    # An indented `def` is a method, unless it stands in a branch at the top level.
-    r"|(?:(?:if|elsif|else|unless|begin|rescue)\b.*\n(?:(?:[ \t\r].*)?\n)*?[ \t]+)?def[ \t]+NAME\b)"
+    # An indented `def` is a method, unless no class has begun since the file's start or a line that leaves one.
+    rf"|(?:(?:\A|{_LEAVES_A_CLASS}.*\n)(?:(?!{_LEAVES_A_CLASS}|[ \t]*(?:class|module)\b).*\n)*?[ \t]+)?"
+    r"def[ \t]+NAME\b)"
 )
 
 LANGUAGES = (

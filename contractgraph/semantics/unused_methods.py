@@ -1,4 +1,4 @@
-"""Tells the methods of a shared client that a program never calls, though it makes the client."""
+"""Tells the methods of a client that a program never calls, though it makes the client."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from contractgraph.semantics.reach import may_be_for_framework, program_of, reac
 from contractgraph.semantics.scopes import CallSite, Scope
 from contractgraph.semantics.values import Api, ClassValue, Closure, options_of
 
+_MARKERS = ("abc.", "typing.")
+
 
 def is_unused_method(fact: object, project: Project) -> bool:
     """Return whether a call is a program's only because that program made the object whose method holds it.
@@ -23,6 +25,33 @@ def is_unused_method(fact: object, project: Project) -> bool:
         return False
     program = program_of(fact.caller.file, project)
     return program is not None and project.shared(_is_unused, (fact.site, program))
+
+
+def is_never_called(method: Scope, evaluator: Evaluator) -> bool:
+    """Return whether nothing calls a method, though other code is seen to call the rest of its class.
+
+    A framework may call a decorated method, or one of a class that derives from its own. Another repository may call
+    a published one.
+    """
+    owner, project, callers = method.owner, evaluator.project, evaluator.callers
+    if owner is None or not method.is_function or method.name == ir.CONSTRUCTOR or method.name.startswith("__"):
+        return False
+    if may_be_for_framework(method.node) or (not project.is_alone and project.is_published(method.file.path)):
+        return False
+    if callers.of(method) or any(isinstance(base, Api) for base in _bases(owner, evaluator)):
+        return False
+    for other in owner.children:
+        if other.is_function and other.name and other.name != ir.CONSTRUCTOR:
+            call_sites = (caller.call_site for caller in callers.of(other) if caller.call_site)
+            if any(owner not in call_site.point.scope.outwards() for call_site in call_sites):
+                return True
+    return False
+
+
+def _bases(owner: Scope, evaluator: Evaluator) -> list[ClassValue | Api]:
+    """Return what a class derives from, without the bases that only mark it as abstract or generic."""
+    lineage = evaluator.classes.lineage(ClassValue(owner))
+    return [base for base in lineage if not (isinstance(base, Api) and base.paths[0].startswith(_MARKERS))]
 
 
 def _is_unused(project: Project, key: tuple[Site, str]) -> bool:

@@ -24,6 +24,7 @@ from contractgraph.semantics.frames import CallContext, Caller
 from contractgraph.semantics.needs import Need, needs_of
 from contractgraph.semantics.scopes import CallSite
 from contractgraph.semantics.summaries import Ending, Summary, search_key, summarise
+from contractgraph.semantics.unused_methods import is_never_called
 from contractgraph.semantics.view.call import Call, call_at
 
 T = TypeVar("T", bound=Fact | Claim)
@@ -77,6 +78,9 @@ class Expansion:
     def _follow(self, reading: Reading, needs: list[Need], chain: CallChain, context: CallContext) -> Found:
         """Read the call again for each caller that can meet the first need."""
         evaluator, hops, found = self._evaluator, chain.hops, reading.found
+        if _is_spare_helper(found, needs, chain, context):
+            self._is_particular = True
+            return []
         for need in needs:
             self._is_particular |= not need.is_aside
             if need.is_aside and not self._budget.allows_asides:
@@ -85,7 +89,7 @@ class Expansion:
                 continue
             if not (callers := argument_sources(need.owner, evaluator)):
                 if need.names_operation and evaluator.project.is_generated(need.owner.file.path):
-                    if need.owner.parent and need.owner.parent.is_function:
+                    if need.owner.parent and need.owner.parent.is_function and _has_own_path(found):
                         # A library runs this callback, for the callers of the hook around it.
                         continue
                     return self._for_other_repositories(need, chain, context)
@@ -203,6 +207,15 @@ def _is_ruled_out(call_site: CallSite, context: CallContext) -> bool:
     return bool(is_given) and not is_reached(call_site.point, context.frame(call_site.point.scope))
 
 
+def _is_spare_helper(found: Found, needs: list[Need], chain: CallChain, context: CallContext) -> bool:
+    """Return whether the chain ends in a client's method that has no path of its own, and that nobody calls."""
+    is_open = any(not need.optional and (need.names_operation or need.owner.is_class) for need in needs)
+    if not is_open or not found or not all(isinstance(fact, Request) for fact in found) or _has_own_path(found):
+        return False
+    method = next((scope for scope in chain.roles()[0][-1].point.scope.outwards() if not scope.host), None)
+    return method is not None and is_never_called(method, context.evaluator)
+
+
 def _shape(fact: Fact | Claim) -> tuple[object, ...]:
     """Return a key that is equal for facts which differ only in who fills their holes."""
 
@@ -222,6 +235,11 @@ def _has_word(found: Found) -> bool:
     """Whether the path holds a word of its own. If not, what looks like a parameter is a wrapper's whole path."""
     texts = (text.render("") for fact in found for name, text in texts_of(fact) if name not in SURROUNDINGS)
     return any(_WORD.search(text.partition("://")[2].partition("/")[2] if "://" in text else text) for text in texts)
+
+
+def _has_own_path(found: Found) -> bool:
+    """As `_has_word`, counting a path that a caller's options could replace."""
+    return _has_word(found) or _has_word([with_texts(fact, lambda _, text: text.with_defaults()) for fact in found])
 
 
 def _is_run_time_data(fact: Fact | Claim) -> bool:

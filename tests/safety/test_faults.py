@@ -59,7 +59,7 @@ def test_a_full_disk_gets_one_line(arguments):
 
 
 def test_a_fault_of_our_own_is_one_line_that_quotes_nothing_and_is_no_finding(monkeypatch):
-    monkeypatch.setattr("contractgraph.api.scanned", lambda *arguments: {}[MARKER])
+    monkeypatch.setattr("contractgraph.Session.scan", lambda *arguments: {}[MARKER])
     result = run("check", "-C", FORMATS)
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
     assert "KeyError" in result.stderr and MARKER not in result.stderr

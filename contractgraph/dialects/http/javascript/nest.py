@@ -12,7 +12,6 @@ from contractgraph.model.facts.http import ANY_METHOD, Route
 from contractgraph.model.text import EMPTY, Text, join_paths
 from contractgraph.semantics.view import Call, Class, Code, CodeView, Function, Value
 
-_CONTROLLER = re.compile(r"@\w*Controller\b")
 _HANDLERS = ("Get", "Post", "Put", "Patch", "Delete", "Head", "Options", "All", "Sse")
 
 
@@ -21,7 +20,7 @@ def _nest(*names: str) -> list[str]:
 
 
 def _read(view: CodeView) -> Iterator[Route]:
-    for controller in view.classes() if _CONTROLLER.search(view.source) else ():
+    for controller in view.classes():
         for marker in _applied(controller, "Controller"):
             yield from _routes(controller, marker.argument(0))
 

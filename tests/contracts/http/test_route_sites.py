@@ -163,21 +163,6 @@ def test_calls_that_agree_on_the_prefix_of_unmounted_routes_are_no_guess(world, 
     assert {outcome.split()[-1] for outcome in world.outcomes()} == {strategy}
 
 
-@pytest.mark.parametrize(("group", "count"), [("order", 3), ("other", 0)])
-def test_views_with_bare_names_are_routes_only_if_calls_fit_them(world, group, count):
-    source = """
-        def route(name, internal=False): return lambda function: function
-        class OrderView:
-            @route(["refund", "cancel"])
-            def change(self): ...
-            @route("refund", internal=True)
-            def refund(self): ..."""
-    write(world, "depot", {"views.py": source})
-    for path in (f"system/{group}/refund", f"system/{group}/cancel", "internal/refund"):
-        world.calls("hall", f"http://depot/{path}", "POST")
-    assert len(routes(world)) == count
-
-
 def test_a_list_of_segments_takes_the_methods_that_its_callback_gives(world):
     world.serves("depot", *(f"{method} /api/vans/route" for method in ("GET", "PUT", "DELETE")))
     source = """

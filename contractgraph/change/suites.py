@@ -11,6 +11,7 @@ from contractgraph.change.comparison import Comparison
 from contractgraph.change.sides import ContractName
 from contractgraph.codemap.code_map import CodeMap
 from contractgraph.codemap.edits import is_source
+from contractgraph.codemap.suites.search import SuiteSearch
 from contractgraph.model.changes import Change
 from contractgraph.model.contracts import IN_PROCESS_TYPES
 from contractgraph.model.errors import UnknownNameError
@@ -33,7 +34,8 @@ def tests_for(comparison: Comparison, changes: Sequence[Change]) -> Selection:
         return Selection(notes=unmapped or (("none: no code was edited",) if edited else ()))
     hit = [one for change in changes for one in change.consumers if one.is_hit]
     places = {*files, *(site.file for one in hit for site in (one.site, *one.reads) if is_source(site.file))}
-    code = system.code._part_for_tests(places, {change.service for change in changes if change.type})
+    search = SuiteSearch(system.code, places, {change.service for change in changes if change.type})
+    code = search.code
     own = [
         s
         for file in files
@@ -41,7 +43,7 @@ def tests_for(comparison: Comparison, changes: Sequence[Change]) -> Selection:
         for s in code.symbols_in(file, lines[0], lines[-1])
     ]
     targets = [*(symbol.id for symbol in own), *_affected(comparison, changes, code), *_earlier_tests(comparison, code)]
-    found = code.tests(*dict.fromkeys(targets)) if targets else Selection()
+    found = search.tests(*dict.fromkeys(targets)) if targets else Selection()
     untested = [
         symbol.name for symbol in dict.fromkeys(own) if symbol.id in found.untested and is_named_function(symbol)
     ]
@@ -71,8 +73,8 @@ def _earlier_tests(comparison: Comparison, code: CodeMap) -> Iterator[str]:
     gone = [one for name, all in comparison.gone.items() for one in all if name.type not in IN_PROCESS_TYPES]
     if not gone:
         return
-    earlier = comparison.before.system.code._part_for_tests((), {one.service for one in gone})
-    if known := [one.id for one in gone if _knows(earlier, one.id)]:
+    earlier = SuiteSearch(comparison.before.system.code, (), {one.service for one in gone})
+    if known := [one.id for one in gone if _knows(earlier.code, one.id)]:
         yield from (one.test.id for one in earlier.tests(*known).tests if _knows(code, one.test.id))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from os import PathLike
 from os.path import expanduser
@@ -29,7 +29,7 @@ from contractgraph.codemap.regions import Regions
 from contractgraph.codemap.rows import FileRows
 from contractgraph.codemap.rules import CodeRules
 from contractgraph.codemap.scip import overruled
-from contractgraph.codemap.suites.discovery import TESTS_BESIDE_CODE, Suites
+from contractgraph.codemap.suites.discovery import Suites
 from contractgraph.codemap.suites.measured import Measured
 from contractgraph.codemap.suites.requests import probing
 from contractgraph.codemap.suites.selection import Selector
@@ -163,22 +163,6 @@ class CodeMap:
         except InputError:
             return None  # Only the whole map can suggest another name.
         return None if part is self else part
-
-    def _part_for_tests(self, files: Collection[str], services: Iterable[str]) -> CodeMap:
-        """Return a map that has some files, and every way from a test to them or to some services."""
-        if self._sources.config.scip:
-            return self
-        regions = self._regions()
-        tests = {path for path in regions.files if regions.scanned.is_test(path) or path.endswith(TESTS_BESIDE_CODE)}
-        index = self._part(regions, tests)._index
-        regions.add_imports(index.imports_left_out)
-        starts = {regions.module_of(case.site.file) for case in Suites(index, regions.scanned).cases.values()}
-        wiring = Wiring(index, regions.scanned, self._graph, self._links)
-        starts.update(regions.home_of(wiring.contracts[move.target].service) for move in probing(self._sources, wiring))
-        ends = {*map(regions.module_of, files), *map(regions.home_of, services)}
-        return self._grown(
-            regions, lambda: {*regions.files_of(regions.after(starts) & regions.before(ends)), *tests, *files}
-        )
 
     def _grown(self, regions: Regions, files: Callable[[], set[str]]) -> CodeMap:
         """Return a part with the `files`. If they turn out to import from further modules, ask for them again."""

@@ -31,6 +31,8 @@ class SymbolIndex:
         self._left_out = left_out
         self.imports_left_out: set[tuple[str, str]] = set()
         """Each file that leads to one of those, with that one."""
+        self.bases_left_out: set[str] = set()
+        """Those that hold a base class or an overridden method."""
         self.skipped = tuple(skipped)
         """The files that could not be read in full."""
         self.modules = ModuleIndex(modules)
@@ -128,7 +130,10 @@ class SymbolIndex:
 
     def _add(self, relations: Iterable[Relation]) -> None:
         for relation in relations:
-            if not self._is_left_out(relation.source, relation.target) and relation.target in self.symbols:
+            if self._is_left_out(relation.source, relation.target):
+                if relation.kind in (RelationKind.EXTENDS, RelationKind.OVERRIDES):
+                    self.bases_left_out.add(file_of(relation.target))
+            elif relation.target in self.symbols:
                 self.relations.append(relation)
                 self._leaving[relation.source].append(relation)
                 self._arriving[relation.target].append(relation)
@@ -146,8 +151,7 @@ _BUILT_IN = re.compile(
 def guess(call: CallRow, index: SymbolIndex) -> Relation | None:
     """The one visible method that has the name and takes the arguments, or the one that all such override."""
     namesakes = index.named.get(call.name, ())
-    # One word, such as `get` or `close`, is as likely to be a library's.
-    if not call.on_object or len(namesakes) > _MAX_NAMESAKES or (call.name.isalpha() and call.name[1:].islower()):
+    if not call.on_object or len(namesakes) > _MAX_NAMESAKES or is_one_word(call.name):
         return None
     if not namesakes or _BUILT_IN.fullmatch(call.name):
         return None
@@ -158,6 +162,11 @@ def guess(call: CallRow, index: SymbolIndex) -> Relation | None:
     if len(roots) != 1 or roots[0].kind is not SymbolKind.FUNCTION or not _takes(roots[0], call.arguments):
         return None
     return Relation(call.source, call.line, RelationKind.CALLS, roots[0].id, Certainty.GUESS, roots[0].parent)
+
+
+def is_one_word(name: str) -> bool:
+    """Such a name, as `get` or `close`, is as likely to be a library's, and so is never guessed."""
+    return name.isalpha() and name[1:].islower()
 
 
 def _is_in_sight(path: str, caller: str, index: SymbolIndex) -> bool:

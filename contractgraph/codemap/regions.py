@@ -19,6 +19,8 @@ from contractgraph.model.contracts import IN_PROCESS_TYPES, Contract, Link
 from contractgraph.model.extracts import facts_in
 from contractgraph.model.modules import ModuleIndex
 from contractgraph.model.symbols import Launch
+from contractgraph.semantics.hooks import Hooks
+from contractgraph.semantics.project import Project
 from contractgraph.semantics.sources import Sources
 from contractgraph.support.graph_search import reachable
 
@@ -39,9 +41,17 @@ class Regions:
             for used in module.uses:
                 self._add_use(module.path, used)
         self._add_links(graph, links)
+        self.launchers: set[str] = set()
+        """The files that start another program of the system."""
         for launch in facts_in(extracts, Launch):
             for program in filter(self.scanned.exists, programs_of(launch)):
                 self._add_send(self.module_of(launch.site.file), self.module_of(program))
+                self.launchers.add(launch.site.file)
+        self._repositories = [(tree, extract.modules) for tree, extract in zip(sources.trees, extracts, strict=True)]
+
+    def layouts(self) -> list[Project]:
+        """Return what the front ends need to find the file of an import, for each repository."""
+        return [Project(tree, modules, lambda language: Hooks(())) for tree, modules in self._repositories]
 
     def copy(self) -> Regions:
         other = copy(self)

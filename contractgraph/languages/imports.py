@@ -39,6 +39,7 @@ _TYPE_IMPORT = re.compile(
     r"""(?:import|export)\s+(?:type\s[\w$\s,{}*]+?|\{(?:\s*type\s[\w$ ]+,?)+\s*\}\s*)from\s*["'][^"']+"""
 )
 _PYTHON_MODULE_NAME = re.compile(r"""["']([a-z_]\w*(?:\.\w+)+)["':]""")
+_PYTHON_MODULE_LIST = re.compile(r"\n[ \t]*import +([\w. ]+,[\w., ]+)")
 _SPECIFIER = re.compile(r"""\b(?:from|import|require)[\s(]*["']([^"'\s]+)""")
 
 
@@ -51,6 +52,8 @@ def python_modules(text: str) -> set[str]:
         names.add(source)
         dot = "" if source.endswith(".") else "."
         names.update(source + dot + name for name in _listed(found["names"] or "") if name.islower())
+    for listed in _PYTHON_MODULE_LIST.findall(f"\n{text}"):
+        names.update(module for one in listed.split(",") for module in one.split()[:1])
     return names
 
 

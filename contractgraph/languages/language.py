@@ -55,6 +55,8 @@ class Language:
     """Lists what a file imports, with no parse."""
     named_modules: Callable[[str], Iterable[str]] = lambda text: ()
     """Lists the modules that a file's text may load, as `locate` takes them."""
+    names_every_module: Callable[[str, Layout], bool] = lambda path, layout: False
+    """Whether a file can use no code but that of its `named_modules`, and of theirs."""
     explicit_exports: bool = False
     """A top-level name can be imported only if the file exports it."""
     locate: Locate

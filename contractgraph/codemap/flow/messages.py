@@ -13,7 +13,7 @@ from contractgraph.codemap.reading import EveryLanguage
 from contractgraph.languages.ir import CONSTRUCTOR
 from contractgraph.model.extracts import facts_in
 from contractgraph.model.flows import Way
-from contractgraph.model.symbols import Certainty, Dispatched, RelationKind, Symbol
+from contractgraph.model.symbols import Certainty, Dispatched, RelationKind, Symbol, file_of
 from contractgraph.semantics.sources import Sources
 from contractgraph.semantics.view import Class, CodeView, Function
 
@@ -64,6 +64,7 @@ def dispatching(sources: Sources, wiring: Wiring) -> Iterator[Move]:
     facts = facts_in(sources.run(MessageReader()), Dispatched)
     headers = dict(_headers(wiring, {wiring.scanned.service(fact.site.file) for fact in facts})) if facts else {}
     for fact in facts:
+        wiring.message_files[fact.handler].append(file_of(fact.message))
         if fact.handler not in index.symbols or fact.message not in index.symbols:
             continue
         name = index.symbols[fact.message].name

@@ -66,6 +66,8 @@ class Wiring:
         """By the id of the consumer."""
         for link in links:
             self.links[link.consumer].append(link)
+        self.message_files: dict[str, list[str]] = defaultdict(list)
+        """By the id of a handler, the files that declare the messages that it takes."""
         self._leaving: dict[str, list[Move]] = defaultdict(list)
         self._arriving: dict[str, list[Move]] = defaultdict(list)
         self.add(self._handling())

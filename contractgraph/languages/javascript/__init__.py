@@ -6,7 +6,7 @@ from functools import partial
 
 from contractgraph.languages import ir
 from contractgraph.languages.imports import javascript_imports, javascript_modules
-from contractgraph.languages.javascript.auto_imports import auto_imported
+from contractgraph.languages.javascript.auto_imports import auto_imported, has_auto_imports
 from contractgraph.languages.javascript.lookup import import_names, locate
 from contractgraph.languages.javascript.statements import JavaScriptLowerer
 from contractgraph.languages.language import Language
@@ -42,6 +42,7 @@ def _language(label: str, *suffixes: str) -> Language:
         outline=partial(_lower, read=JavaScriptLowerer.outline),
         imports=javascript_imports,
         named_modules=javascript_modules,
+        names_every_module=lambda path, layout: not has_auto_imports(path, layout),
         explicit_exports=True,
         locate=locate,
         auto_imported=auto_imported,

@@ -23,6 +23,10 @@ def auto_imported(name: str, origin: str, layout: Layout) -> Sequence[str]:
     return ()
 
 
+def has_auto_imports(path: str, layout: Layout) -> bool:
+    return bool(layout.cached(_exporters, layout.module_of(path).path))
+
+
 def _exporters(layout: Layout, root: str) -> Mapping[str, Sequence[str]]:
     found = defaultdict(list)
     if not _TOOLS.isdisjoint(layout.cached(dependency_names, root)):

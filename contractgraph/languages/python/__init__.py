@@ -57,6 +57,7 @@ LANGUAGES = (
         outline=lambda source, path: PythonLowerer(source, path).outline("python"),
         imports=python_imports,
         named_modules=python_modules,
+        names_every_module=lambda path, layout: True,
         locate=locate,
         import_names=import_names,
     ),

@@ -4,6 +4,7 @@ import pytest
 
 import contractgraph as cg
 from tests.change.kit import compose, edited, only
+from tests.kit import write
 
 SHOP = {
     "compose.yaml": compose("shop", "app"),
@@ -365,3 +366,16 @@ def test_the_client_of_a_service_that_relays_a_payload_is_its_reader(compare, re
 def test_a_new_query_parameter_breaks_only_a_call_that_is_known_to_lack_it(compare, call, effect):
     diff = compare(system({"main.js": f"{call};\n"}), ("shop/main.py", "order()", "order(day: int)"))
     assert only(only(diff.changes).consumers).effect == effect
+
+
+def test_the_files_that_an_import_goes_through_cost_a_scan_no_reads(tmp_path):
+    main = f"import requests\nfrom step0 import show\nfrom other import log\norder = requests.get({URL}).json()\n"
+    files = {
+        **{f"app/step{number}.py": f"from step{number + 1} import show" for number in range(8)},
+        "app/step8.py": "def show(order):\n    print(order['note'])",
+        "app/other.py": "def log(order):\n    print(order['lines'])",
+        "app/main.py": f"{main}show(order)\nlog(order)",
+    }
+    system = cg.scan(write(tmp_path, {**SHOP, **MANIFESTS["py"], **files}))
+    (usage,) = (one.usage for one in system.contracts if one.role == "consumer")
+    assert ({read.path for read in usage.reads}, usage.is_cut_short) == ({("note",), ("lines",)}, False)

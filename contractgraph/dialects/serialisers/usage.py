@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from contractgraph.dialects.serialisers import SERIALISERS
 from contractgraph.model.facts.base import Fact
@@ -11,6 +11,7 @@ from contractgraph.model.facts.http import Request, Route
 from contractgraph.model.facts.schemas import PayloadUse
 from contractgraph.model.facts.topics import Message
 from contractgraph.model.vocabulary import ContractType, Role
+from contractgraph.semantics.evaluator import Evaluator
 from contractgraph.semantics.payloads import SCAN, Effort, PayloadBudget, Start, usage_of
 from contractgraph.semantics.shapes import ShapeReader
 from contractgraph.semantics.view import CodeView
@@ -23,9 +24,11 @@ def payload_uses(facts: Iterable[Fact], code: CodeView) -> Iterator[PayloadUse]:
     return followed(starts, code, SCAN) if starts else iter(())
 
 
-def followed(starts: Iterable[Start], code: CodeView, effort: Effort) -> Iterator[PayloadUse]:
+def followed(starts: Sequence[Start], code: CodeView, effort: Effort) -> Iterator[PayloadUse]:
     """The starts share one budget."""
-    reader, budget = ShapeReader(code.context.evaluator, SERIALISERS), PayloadBudget(code.context.evaluator, effort)
+    evaluator = Evaluator(code.context.evaluator.project)
+    arrivals = {site.file for start in starts for site in (start.site, *start.via, *start.handlers)}
+    reader, budget = ShapeReader(evaluator, SERIALISERS), PayloadBudget(evaluator, effort, arrivals)
     for start in starts:
         if usage := usage_of(start, reader, budget):
             yield PayloadUse(site=start.site, via=start.via, role=start.role, usage=usage)

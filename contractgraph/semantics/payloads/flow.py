@@ -74,6 +74,7 @@ class Flow:
             self.escape(held, _TOO_FAR)
         elif (node, point, held) not in self._seen:
             self._seen.add((node, point, held))
+            self.budget.enter(point.scope.file.path)
             self.has_left_wrappers |= not held.callers
             heapq.heappush(self._pending, (len(held.path), next(self._order), node, point, held, self.at(node, point)))
 

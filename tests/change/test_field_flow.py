@@ -369,12 +369,12 @@ def test_a_new_query_parameter_breaks_only_a_call_that_is_known_to_lack_it(compa
 
 
 def test_the_files_that_an_import_goes_through_cost_a_scan_no_reads(tmp_path):
-    main = f"import requests\nfrom step0 import show\nfrom other import log\norder = requests.get({URL}).json()\n"
+    main = f"import requests\nfrom step0 import show\nfrom other import bill\norder = requests.get({URL}).json()\n"
     files = {
         **{f"app/step{number}.py": f"from step{number + 1} import show" for number in range(8)},
         "app/step8.py": "def show(order):\n    print(order['note'])",
-        "app/other.py": "def log(order):\n    print(order['lines'])",
-        "app/main.py": f"{main}show(order)\nlog(order)",
+        "app/other.py": "def bill(order):\n    print(order['lines'])",
+        "app/main.py": f"{main}show(order)\nbill(order)",
     }
     system = cg.scan(write(tmp_path, {**SHOP, **MANIFESTS["py"], **files}))
     (usage,) = (one.usage for one in system.contracts if one.role == "consumer")

@@ -12,7 +12,7 @@ from contractgraph.change.sides import ContractName, IndexedSystem, renamed_serv
 from contractgraph.change.similar_keys import SimilarKeys
 from contractgraph.codemap.edits import Edits
 from contractgraph.contracts.registry import rules_for
-from contractgraph.model.changes import Change
+from contractgraph.model.changes import Change, Consumer
 from contractgraph.model.config import Config
 from contractgraph.model.contracts import Contract
 from contractgraph.model.diagnostics import Skipped
@@ -31,6 +31,11 @@ class Comparison:
         self.config, self.config_file = config, config_file
         self.reported: list[Change] = []
         """What the earlier checks found, so that a later one doesn't say it again."""
+
+    @property
+    def hit(self) -> list[Consumer]:
+        """The consumers that the earlier checks found to be affected."""
+        return [one for change in self.reported for one in change.consumers if one.is_hit]
 
     @cached_property
     def schemas(self) -> SchemaComparison:

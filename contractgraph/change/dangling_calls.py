@@ -38,8 +38,8 @@ class _Miss(NamedTuple):
 
 
 def dangling_calls(comparison: Comparison) -> Iterator[Change]:
-    hit = [one for change in comparison.reported for one in change.consumers if one.is_hit]
-    explained, suspected = {one.contract for one in hit if not one.is_candidate}, {one.contract for one in hit}
+    suspected = {one.contract for one in comparison.hit}
+    explained = {one.contract for one in comparison.hit if not one.is_candidate}
     # Of two findings for one call, the later rests on more.
     found_misses = *_stray_calls(comparison), *_new_calls(comparison), *_redirected_calls(comparison)
     misses = {miss.consumer.id: miss for miss in found_misses}

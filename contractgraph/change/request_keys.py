@@ -80,13 +80,7 @@ def _sent_by(caller: Contract, label: str) -> dict[str, Site]:
 def _changes(
     comparison: Comparison, route: ContractName, label: str, took: TakenKeys, takes: TakenKeys
 ) -> Iterator[Change]:
-    told = {
-        site
-        for change in comparison.reported
-        for one in change.consumers
-        for site in (one.site, *one.reads)
-        if one.is_hit
-    }
+    told = {site for one in comparison.hit for site in (one.site, *one.reads)}
     callers = _callers(comparison.after, route)
     sent_by_any = {key for caller in callers for key in _sent_by(caller, label)}
     found: dict[tuple[str, str], list[Consumer]] = defaultdict(list)

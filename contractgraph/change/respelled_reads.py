@@ -11,6 +11,7 @@ from contractgraph.change.consumers import consumer_of
 from contractgraph.change.operations import severity_for
 from contractgraph.change.sides import ContractName, IndexedSystem
 from contractgraph.codemap.edits import is_source
+from contractgraph.languages.suffixes import SCRIPTS, suffixes_of
 from contractgraph.model.changes import Change, ChangeKind, Effect, change_id
 from contractgraph.model.contracts import Contract
 from contractgraph.model.schemas import Format, Part
@@ -19,12 +20,13 @@ from contractgraph.model.vocabulary import ContractType
 from contractgraph.schemas.paths import Passed, PayloadShape
 
 _CONVERTERS = ("camel", "snakecase", "humps")
-_KEYS_AS_WRITTEN = (".py", ".rb", ".js", ".jsx", ".ts", ".tsx", ".vue", ".svelte", ".php")
+_KEYS_AS_WRITTEN = (*SCRIPTS, *suffixes_of("python", "ruby", "php"))
+"""These languages read JSON with no decoder that could rename a key."""
 
 
 def respelled_reads(comparison: Comparison) -> Iterator[Change]:
     """Other checks take both styles for one field. But a line that had the very name, and is edited, has lost it."""
-    told = {site for change in comparison.reported for one in change.consumers if one.is_hit for site in one.reads}
+    told = {site for one in comparison.hit for site in one.reads}
     for route in comparison.after.providers:
         uses = comparison.after.uses(route) if route.type == ContractType.HTTP else ()
         if not any(comparison.edits.touches(read.site) for one, _ in uses if one.usage for read in one.usage.reads):

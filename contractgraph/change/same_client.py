@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from posixpath import commonpath
+from itertools import takewhile
 from typing import NamedTuple
 
 from attrs import evolve
@@ -46,8 +46,7 @@ def record_of_client(side: IndexedSystem, consumer: Contract) -> ClientRecord | 
 
 def model_for(side: IndexedSystem, call: Contract, record: ClientRecord) -> Contract:
     """Return the answered call whose path starts most like this one's, and so shows the way that it would go."""
-    path = call.key.partition(" ")[2]
-    model = max(record.answered, key=lambda other: len(commonpath([path, other.key.partition(" ")[2]])))
+    model = max(record.answered, key=lambda other: _segments_in_common(call, other))
     return as_received(model, next(route for route, _ in side.answers(model) if route.service == record.target))
 
 
@@ -60,6 +59,12 @@ def as_received(consumer: Contract, route: Contract) -> Contract:
     if dropped <= 0 or call.written is not None:
         return consumer
     return evolve(consumer, address=evolve(call, path=call.path[dropped:], written=call.path))
+
+
+def _segments_in_common(one: Contract, other: Contract) -> int:
+    """Count the leading segments that two calls' paths share."""
+    paths = [call.address.path for call in (one, other) if isinstance(call.address, HttpCall)]
+    return len(list(takewhile(lambda segments: len(set(segments)) == 1, zip(*paths, strict=False))))
 
 
 def _client_of(consumer: Contract) -> tuple[object, ...] | None:

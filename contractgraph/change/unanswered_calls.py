@@ -32,7 +32,7 @@ def unreachable(comparison: Comparison) -> Iterator[Change]:
     # A name may be lost in several ways at once. The surest finding stands for them.
     renamed_hosts = {one.id: one for one in sorted(found, key=lambda one: one.severity is Severity.BREAKING)}.values()
     explained = {one.contract for change in renamed_hosts for one in change.consumers}
-    explained |= {one.contract for change in comparison.reported for one in change.consumers if one.is_hit}
+    explained |= {one.contract for one in comparison.hit}
     yield from renamed_hosts
     for name in comparison.before.providers:
         if name in comparison.gone or name not in comparison.after.providers or name.type in IN_PROCESS_TYPES:

@@ -45,7 +45,7 @@ def _callers_of_new_names(comparison: Comparison) -> dict[tuple[str, str, int], 
     """By the service that they call, the name of its new Kubernetes Service, and the port."""
     before, after = comparison.before, comparison.after
     known = {name for service in before.system.services for name in service.cluster_names}
-    told = {one.contract for change in comparison.reported for one in change.consumers if one.is_hit}
+    told = {one.contract for one in comparison.hit}
     callers = defaultdict(list)
     for caller in after.system.contracts:
         to = _destination(caller)

@@ -18,7 +18,7 @@ from contractgraph.model.sites import Site
 def unknown_fields(comparison: Comparison) -> Iterator[Change]:
     """It blocks only if the line used a field that the provider has, and now uses this one instead."""
     before, after = comparison.before, comparison.after
-    told = {site for change in comparison.reported for one in change.consumers if one.is_hit for site in one.reads}
+    told = {site for one in comparison.hit for site in one.reads}
     written = [one for one in _missing(after) if comparison.edits.touches(one.site) and one.site not in told]
     if not written:
         return

@@ -57,9 +57,8 @@ def test_lines_that_lose_their_order_are_other_facts(lines):
 
 def test_a_router_may_move_but_not_become_another():
     def digest(child, parent):
-        return split_positions([orjson.dumps({"site": {"file": "a.py", "line": 2}, "child": child, "parent": parent})])[
-            0
-        ]
+        mount = {"site": {"file": "a.py", "line": 2}, "child": child, "parent": parent}
+        return split_positions([orjson.dumps(mount)])[0]
 
     assert digest("a.py:2:10", "a.py:3:20") == digest("a.py:4:12", "a.py:5:22") != digest("a.py:4:12", "a.py:4:12")
     assert digest("shop.org:80", "") != digest("shop.org:81", "")
@@ -80,3 +79,10 @@ def test_a_result_that_names_other_lines_is_not_renumbered():
     assert renumber(record(1, 3), old, new) == record(1, 4)
     assert renumber(record(2), old, new) is None
     assert renumber(record(3, message='see a "b".py:3'), old, new) is None
+
+
+def test_a_text_that_looks_like_a_site_stays_as_it_is():
+    text = record(3).decode()
+    (digest, old), (same, new) = (split_positions([record(line, note=text)]) for line in (3, 4))
+    assert digest == same != split_positions([record(4, note=record(4).decode())])[0]
+    assert renumber(record(3, note=text), old, new) == record(4, note=text)

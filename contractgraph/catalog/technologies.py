@@ -11,6 +11,7 @@ from contractgraph.support.words import words
 
 INGRESS = "ingress"
 """The technology of a Kubernetes Ingress or Gateway."""
+COMPILED_ECOSYSTEMS = frozenset({"maven", "nuget", "cargo", "go"})
 _INTERPRETERS = {"python": "pypi", "ruby": "gem", "php": "composer"}
 _TOOLCHAINS = {
     **_INTERPRETERS,

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from attrs import evolve
 
 from contractgraph.languages import ir
-from contractgraph.semantics.frames import CallContext, Caller, Invocation
+from contractgraph.semantics.frames import CallContext, Caller
 from contractgraph.semantics.reach import is_shared
 from contractgraph.semantics.scopes import CallSite, Scope
 from contractgraph.semantics.values import AbstractValue, Closure, is_vague, options_of
@@ -42,7 +42,7 @@ def calls_another_callback(context: CallContext) -> bool:
     """Return whether the assumed callers disagree on which function a parameter holds."""
     for scope, caller in context.assumed.items():
         if caller and caller.call_site and caller.calls_parameter:
-            callee = context.evaluator.calls.callee(_invocation(caller.call_site, context))
+            callee = context.evaluator.calls.callee(context.invocation(caller.call_site))
             if not _may_be(callee, scope) and not is_vague(callee):
                 return True
     return False
@@ -65,7 +65,7 @@ def passes_path(caller: Caller, function: Scope, inner: CallSite) -> bool:
 
 def _calls_of_parameter(scope: Scope, host: CallSite, evaluator: Evaluator) -> list[Caller]:
     """Return the calls that the host's function makes of the parameter that gets `scope`."""
-    callee = evaluator.calls.callee(_invocation(host, evaluator.context))
+    callee = evaluator.calls.callee(evaluator.context.invocation(host))
     if not isinstance(callee, Closure) or len(callee.scopes) != 1:
         return []
     taker = callee.scopes[0]
@@ -77,7 +77,7 @@ def _calls_of_parameter(scope: Scope, host: CallSite, evaluator: Evaluator) -> l
     return [
         Caller(call_site, needs=((taker, giver),), calls_parameter=True)
         for call_site in _parameter_calls(taker)
-        if _may_be(evaluator.calls.callee(_invocation(call_site, context)), scope)
+        if _may_be(evaluator.calls.callee(context.invocation(call_site)), scope)
     ]
 
 
@@ -90,7 +90,3 @@ def _parameter_calls(function: Scope) -> Iterator[CallSite]:
 
 def _may_be(value: AbstractValue, scope: Scope) -> bool:
     return any(isinstance(option, Closure) and scope in option.scopes for option, _ in options_of(value))
-
-
-def _invocation(call_site: CallSite, context: CallContext) -> Invocation:
-    return Invocation(call_site.node, call_site.point, context.frame(call_site.point.scope))

@@ -14,7 +14,7 @@ from contractgraph.languages import ir
 from contractgraph.model.text import HoleKind
 from contractgraph.semantics.candidates import DISTINCTIVE, handles_of, may_call, may_configure, may_import
 from contractgraph.semantics.factories import uses_of_result
-from contractgraph.semantics.frames import CallContext, Caller, Invocation
+from contractgraph.semantics.frames import Caller, Invocation
 from contractgraph.semantics.indexing import called_name, module_stem
 from contractgraph.semantics.scopes import CallSite, NameReference, Scope, SourceFile
 from contractgraph.semantics.searches import Searches
@@ -182,7 +182,7 @@ def _creations(scope: Scope, evaluator: Evaluator) -> Sequence[Caller]:
     found = []
     for use in evaluator.callers.uses(scope.name, scope.file, scope):
         if isinstance(use, CallSite) and use.node.form is not ir.CallForm.TYPE:
-            callees = options_of(evaluator.calls.callee(_invocation(use, evaluator.context)))
+            callees = options_of(evaluator.calls.callee(evaluator.context.invocation(use)))
             if any(isinstance(callee, ClassValue) and callee.scope in parts for callee, _ in callees):
                 found.append(Caller(use))
     return found + [Caller(None, subclass=subclass) for subclass in evaluator.callers.subclasses(scope)]
@@ -227,7 +227,7 @@ def _callees(key: tuple[SourceFile, str], evaluator: Evaluator) -> Mapping[CallS
     (file, name), context = key, evaluator.context
     found: dict[CallSite | NameReference, _Callee] = {}
     for call_site in file.calls.get(name, ()):
-        invocation = _invocation(call_site, context)
+        invocation = context.invocation(call_site)
         callee = evaluator.calls.callee(invocation)
         if functions := _functions(callee, invocation, evaluator):
             found[call_site] = _Callee(functions)
@@ -291,13 +291,9 @@ def _injected(key: tuple[_UnknownReceiver, int], evaluator: Evaluator) -> Sequen
             # A base class gets its arguments where a subclass is created.
             creations = (each for each in evaluator.callers.of(source.subclass) if each.call_site)
             source = evolve(source, needs=tuple((source.subclass, each) for each in islice(creations, 1)))
-        callee = evaluator.calls.callee(_invocation(use.call_site, evaluator.context.assuming(use.passed_to, source)))
-        found.append((source, _functions(callee, _invocation(use.call_site, evaluator.context), evaluator)))
+        callee = evaluator.calls.callee(evaluator.context.assuming(use.passed_to, source).invocation(use.call_site))
+        found.append((source, _functions(callee, evaluator.context.invocation(use.call_site), evaluator)))
     return found
-
-
-def _invocation(call_site: CallSite, context: CallContext) -> Invocation:
-    return Invocation(call_site.node, call_site.point, context.frame(call_site.point.scope))
 
 
 def _functions(value: AbstractValue, invocation: Invocation | None, evaluator: Evaluator) -> tuple[Scope, ...]:

@@ -15,7 +15,7 @@ from contractgraph.semantics.words import FileFilter
 if TYPE_CHECKING:
     from contractgraph.semantics.callers import Callers
 
-Names: TypeAlias = dict[SourceFile, set[str]]
+_NamesByFile: TypeAlias = dict[SourceFile, set[str]]
 """The names under which each file may call a function."""
 
 _MAX_FACTORIES = 3
@@ -30,14 +30,14 @@ def uses_of_result(scope: Scope, callers: Callers) -> Iterator[CallSite | NameRe
             yield from file.references.get(name, ())
 
 
-def _as_result(scope: Scope, callers: Callers, depth: int) -> Names:
+def _as_result(scope: Scope, callers: Callers, depth: int) -> _NamesByFile:
     factory = scope.parent
     if not depth or factory is None or not any(_is(node.value, scope) for node, _ in factory.returns):
         return {}
     return _holding_result(factory, callers, depth)
 
 
-def _holding_result(factory: Scope, callers: Callers, depth: int) -> Names:
+def _holding_result(factory: Scope, callers: Callers, depth: int) -> _NamesByFile:
     """Return the names that may hold what a function returns."""
     users = _as_result(factory, callers, depth - 1)
     if factory.name:
@@ -45,7 +45,7 @@ def _holding_result(factory: Scope, callers: Callers, depth: int) -> Names:
     hooks = callers.evaluator.hooks_at(factory.end)
     for accessor in [child for file in users for child in file.top.children if hooks.is_accessor(child.name)]:
         _add(users, dict(callers.local_names(accessor.name, accessor.file)))
-    found: Names = {}
+    found: _NamesByFile = {}
     for file, names in users.items():
         # `sender("GET")("/a")` is listed under `sender`.
         at_once = {name for name in names if any(map(_calls_a_result, file.calls.get(name, ())))}
@@ -61,7 +61,7 @@ def _holding_result(factory: Scope, callers: Callers, depth: int) -> Names:
     return found
 
 
-def _add(names: Names, more: Names) -> None:
+def _add(names: _NamesByFile, more: _NamesByFile) -> None:
     for file, added in more.items():
         names[file] = names.get(file, set()) | added
 

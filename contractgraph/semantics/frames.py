@@ -73,6 +73,10 @@ class CallContext:
             self.evaluator.calls.enter(frame, caller)
         return frame
 
+    def invocation(self, call_site: CallSite) -> Invocation:
+        """Return a call as it is made with this context's callers."""
+        return Invocation(call_site.node, call_site.point, self.frame(call_site.point.scope))
+
     def _home_of(self, scope: Scope) -> CallContext:
         """Return the context that evaluates a scope's code.
 

@@ -14,7 +14,6 @@ from attrs import frozen
 from contractgraph.languages import ir
 from contractgraph.model.sites import Site
 from contractgraph.semantics.evaluator import Evaluator
-from contractgraph.semantics.frames import Invocation
 from contractgraph.semantics.project import Project
 from contractgraph.semantics.scopes import CallSite, Scope, SourceFile
 from contractgraph.semantics.values import ClassValue, Closure, Instance, options_of
@@ -256,7 +255,7 @@ def _objects_given_away(project: Project, file: SourceFile) -> Sequence[tuple[Ca
 
 
 def _classes_given_away(call_site: CallSite, evaluator: Evaluator) -> list[Scope]:
-    invocation = Invocation(call_site.node, call_site.point, evaluator.context.frame(call_site.point.scope))
+    invocation = evaluator.context.invocation(call_site)
     classes = []
     for argument in call_site.node.arguments:
         if isinstance(argument.value, ir.Name | ir.Member | ir.CallExpr):

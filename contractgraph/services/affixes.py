@@ -9,30 +9,19 @@ from contractgraph.support.words import squash, words
 
 FILLERS = ROLE_WORDS | {"app", "deployment", "depl", "deploy", "image"}
 _COMPANIONS = frozenset(
-    {
-        "db",
-        "database",
-        "cache",
-        "store",
-        "mq",
-        "broker",
-        "queue",
-        "proxy",
-        "sidecar",
-        "exporter",
-        "mock",
-        "stub",
-        "test",
-    }
-    | {"ui", "admin", "web", "frontend", "client", "gateway", "worker", "init", "setup", "migrate", "migration"}
+    {"db", "database", "cache", "store", "mq", "broker", "queue", "proxy", "sidecar", "exporter"}
+    | {"mock", "stub", "test", "init", "setup", "migrate", "migration"}
+    | {"ui", "admin", "web", "frontend", "client", "gateway", "worker"}
 )
+"""With one of these words, a name is that of another program beside the module: `orders-db`."""
 
 
 def by_affix(
     names: Iterable[str], modules: Mapping[str, Iterable[ServiceDraft]], system: str, ours: Container[str]
 ) -> dict[str, list[ServiceDraft]]:
-    """The extra words must be fillers, the system's own name, or shared by names that lead to different modules.
+    """Return the modules that each name may mean, if it is a module's name with extra words.
 
+    The extra words must be fillers, the system's own name, or shared by names that lead to different modules.
     The last holds only among `ours`: a third party's image may run beside each service, under a name made from its.
     """
     splits = {name: list(_name_splits(name, modules, squash(system))) for name in names}

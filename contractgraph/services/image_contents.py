@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import product
 
-from contractgraph.catalog.technologies import technology_of_image
+from contractgraph.catalog.technologies import COMPILED_ECOSYSTEMS, technology_of_image
 from contractgraph.model.claims import Image
 from contractgraph.model.vocabulary import ServiceKind
 from contractgraph.services.drafts import ServiceDraft, ServiceDrafts, only
@@ -12,7 +12,6 @@ from contractgraph.support.words import squash
 
 _SERVER_ENDINGS = (("api", "backend"), ("server",), ("web", "app"))
 """How the name of an image's main service may end, the surest first."""
-_COMPILED = ("go", "nuget", "maven", "cargo")
 
 
 class ImageContents:
@@ -94,7 +93,9 @@ def is_built_by(ecosystem: str, draft: ServiceDraft) -> bool:
 def _is_compiled_as(draft: ServiceDraft, name: str) -> bool:
     if not draft.module or not draft.is_runnable or squash(name) not in map(squash, draft.module_names()):
         return False
-    return any(package.ecosystem in _COMPILED for package in (*draft.module.publishes, *draft.module.dependencies))
+    return any(
+        package.ecosystem in COMPILED_ECOSYSTEMS for package in (*draft.module.publishes, *draft.module.dependencies)
+    )
 
 
 def _is_script(context: str, path: str) -> bool:

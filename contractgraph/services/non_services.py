@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Mapping, Sequence
 
-from contractgraph.catalog.technologies import technology_of_driver, technology_of_image
+from contractgraph.catalog.technologies import COMPILED_ECOSYSTEMS, technology_of_driver, technology_of_image
 from contractgraph.model.claims import Deployment, Image
 from contractgraph.model.diagnostics import Notice
 from contractgraph.model.facts.base import Fact
@@ -45,7 +45,6 @@ _SDK = re.compile(rf"(?:^|[/_.-])sdks?(?:[-_]{_LANGUAGE})?/", re.IGNORECASE)
 _CLIENT = re.compile(rf"(?:\w[-_]client|(?:^|[/_-])clients?[/_-]{_LANGUAGE})/$")
 _PROGRAMS = re.compile(r"(?:^|/)(?:apps|services|lambdas|functions)/[^/]+/$")
 _LIBRARIES = re.compile(r"(?:^|/)(?:libs?|libraries|plugins)/.")
-_COMPILED = frozenset({"maven", "nuget", "cargo", "go"})
 _FOR_TESTS = re.compile(r"(?<![a-z])(?:tests?|e2e|ci|cypress|playwright)(?![a-z])")
 
 
@@ -212,7 +211,7 @@ def _is_idle_program(draft: ServiceDraft, facts: Sequence[Fact]) -> bool:
         return False
     ecosystems = {package.ecosystem for package in draft.module.dependencies} if draft.module else set()
     has_driver = any(technology_of_driver(package.ecosystem, package.name) for package in packages)
-    return bool(ecosystems) and ecosystems <= _COMPILED and not has_driver
+    return bool(ecosystems) and ecosystems <= COMPILED_ECOSYSTEMS and not has_driver
 
 
 def _only_calls(draft: ServiceDraft, facts: Sequence[Fact], launched: Container[tuple[str, str]]) -> bool:
@@ -223,9 +222,8 @@ def _only_calls(draft: ServiceDraft, facts: Sequence[Fact], launched: Container[
     """
     if _runs(draft) or any(isinstance(fact, Route | Listen | RpcServer | Message) for fact in facts):
         return False
-    certain = (
-        _COMPILED | {"npm"} if _LIBRARIES.search(_folder(draft)) and not draft.has_front_end_package else _COMPILED
-    )
+    is_library = _LIBRARIES.search(_folder(draft)) and not draft.has_front_end_package
+    certain = COMPILED_ECOSYSTEMS | {"npm"} if is_library else COMPILED_ECOSYSTEMS
     return any((draft.repository.path, name) in launched for name in _ecosystems(draft) & certain)
 
 

@@ -7,12 +7,7 @@ import re
 from contractgraph.model.facts.http import METHODS
 from contractgraph.model.text import EMPTY, Text
 from contractgraph.semantics.view import HOLE, Call, TextUse, Value
-from contractgraph.support.routes.lookalikes import (
-    is_store,
-    method_for,
-    method_in,
-    names_path,
-)
+from contractgraph.support.routes.lookalikes import is_store, method_for, method_in, names_path
 
 _UNTELLING_FOLDER = re.compile(r"/(?:v\d+|client|api)(?=[./])")
 _ADDRESS_NAME = re.compile(r"(?i)ur[il]|host|endpoint|address|base")

@@ -15,12 +15,13 @@ from contractgraph.dialects.http.path_callees import callee_of, client_base, is_
 from contractgraph.dialects.http.short_paths import SIGNS, short_paths
 from contractgraph.languages.catalog import language_names
 from contractgraph.model.addresses.http import show_path
-from contractgraph.model.facts.http import METHODS, PathText, PathUse
+from contractgraph.model.facts.http import PathText, PathUse
 from contractgraph.model.sites import Site, Step
 from contractgraph.model.text import EMPTY, Text, join_paths
 from contractgraph.model.vocabulary import ContractType, Origin
 from contractgraph.semantics.view import HOLE, Call, CallForm, CodeView, Function, TextUse, Trait, text_uses
 from contractgraph.support.routes.lookalikes import (
+    COMMON_METHODS,
     PREFIXING_NAMES,
     is_client,
     is_sending,
@@ -71,6 +72,7 @@ class PathTexts:
     name: str = "path-texts"
     contract_type: str = ContractType.HTTP
     origin: Origin = Origin.INFERRED
+    # A word lacks its first letter where that may be in either case: `pi.` is for `api.` and `Api.`.
     requires: tuple[str, ...] = ("/", "pi.", "lient", "ttp.", "ngular.", "ost", "GET", "url", "Join", "ndpoint")
     filenames: tuple[str, ...] = ()
     calls: tuple[str, ...] = ()
@@ -101,7 +103,7 @@ class PathTexts:
             yield from _route_without_path(call)
 
 
-_VERBS = tuple(method.lower() for method in METHODS[:5])
+_VERBS = tuple(method.lower() for method in COMMON_METHODS)
 
 
 def _may_be_path(outline: str) -> bool:
@@ -259,9 +261,8 @@ def _prefix(call: Call) -> Text:
     else:
         around = []
         for inner in [*call.enclosing(), call]:
-            around += [
-                other for other in inner.siblings(*PREFIXING_NAMES) if other.site < inner.site and other.count == 1
-            ][-1:]
+            above = [other for other in inner.siblings(*PREFIXING_NAMES) if other.site < inner.site]
+            around += [other for other in above if other.count == 1][-1:]
             around += [inner] if inner is not call else []
     paths = (other.argument(0).literal or "" for other in around if not PREFIXING_NAMES.isdisjoint(words(other.name)))
     return join_paths(*(path for path in paths if "/" in path))

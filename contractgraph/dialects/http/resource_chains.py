@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from contractgraph.model.text import EMPTY, Text, join_paths
-from contractgraph.support.routes.lookalikes import is_client, is_store
+from contractgraph.support.routes.lookalikes import RESOURCE_WORD, is_client, is_store
 
 PICKERS = ("type", "resource", "service", "all", "one", "endpoint", "collection")
 _ACTIONS = {
@@ -17,7 +17,6 @@ _ACTIONS = {
     **dict.fromkeys(("patch", "customPATCH"), "PATCH"),
 }
 _BODY_FIRST = ("customPOST", "customPUT", "customPATCH")
-_NAME = re.compile(r"[a-z][\w-]+")
 _DATA = re.compile(r"(?i)quer|param|option|filter|data|body|payload|args")
 
 
@@ -42,7 +41,7 @@ def request_of(chain: Sequence[ChainedCall]) -> tuple[str, Text] | None:
     """Return the method and the path of a chain that picks resources and then acts on them."""
     path, last = EMPTY, None
     for call in chain:
-        if call.name in PICKERS and (last or _NAME.match(call.argument(0).literal or "")):
+        if call.name in PICKERS and (last or RESOURCE_WORD.match(call.argument(0).literal or "")):
             path, last = join_paths(path, call.argument(0), call.argument(1)), call
         elif last and call.name in _ACTIONS:
             return _ACTIONS[call.name], join_paths(path, _member(last, call))

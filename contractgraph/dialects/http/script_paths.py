@@ -16,7 +16,7 @@ from contractgraph.model.text import Text
 from contractgraph.model.vocabulary import ContractType, Origin
 from contractgraph.semantics.dialect import FunctionDialect
 from contractgraph.semantics.view import HOLE, CodeView
-from contractgraph.support.routes.lookalikes import looks_like_path, names_path
+from contractgraph.support.routes.lookalikes import RESOURCE_WORD, looks_like_path, names_path
 
 _SCRIPTS = ("sh", "bash", "zsh", "ps1")
 _TEMPLATES = (
@@ -34,7 +34,6 @@ _MAY_BE_PATH = re.compile(
 )
 _LINK_OR_TEMPLATE = re.compile(r"""(?:href|src)="[^"\n{<]*"|["'][\w./-]+\.(?:html?|njk|hbs|jinja2?)["']""")
 """Nearly every page has these. They are no request, and so no reason to cut the page into tokens."""
-_WORD = re.compile(r"[a-z][\w-]+")
 _ASSIGNMENT = re.compile(r"""^\s*(?:export |readonly |local )?(\w+)=["']?([^\s"'`(]+)["']?\s*$""", re.MULTILINE)
 _WRAPPED = re.compile(rf"""([\w-]+)\s+["']?({"|".join(METHODS)})["']?\s+["']?$""")
 _COMMAND = re.compile(r"(?:(?<![/\w])|(?<=bin/))(?:curl|wget|Invoke-(?:RestMethod|WebRequest))\b")
@@ -113,13 +112,18 @@ def paths_in_code(source: SourceText) -> Iterator[PathText]:
     found: dict[object, PathText] = {}
     for at in skim.strings():
         text = skim.tokens[at].text
-        is_word = _WORD.fullmatch(text) is not None
+        is_word = RESOURCE_WORD.fullmatch(text) is not None
         if not (is_word or "/" in text) or skim.tokens[at - 1].text in ("import", "export", "from", "part"):
             continue
         is_resource = is_word and skim.tokens[at - 1].text == "=" and names_path(skim.tokens[at - 2].text)
         for use in skim.uses(Span(at, at)):
-            read = paths.facts if use.parts != (text,) or not is_word else paths.one_word
-            for fact in (paths.resource if is_resource and use.parts == (text,) else read)(use, at):
+            if not is_word or use.parts != (text,):
+                facts = paths.facts(use, at)
+            elif is_resource:
+                facts = paths.resource(use, at)
+            else:
+                facts = paths.one_word(use, at)
+            for fact in facts:
                 found[use.span, fact.url.parts, fact.method] = fact
     yield from found.values()
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from itertools import chain, product
 
@@ -12,9 +11,9 @@ from contractgraph.model.facts.http import PathText, PathUse
 from contractgraph.model.text import Text, join_paths
 from contractgraph.model.vocabulary import ContractType, Origin
 from contractgraph.semantics.view import CodeView, Value, calls_around, entry_site, together
+from contractgraph.support.routes.lookalikes import RESOURCE_WORD
 
 _KEYS = ("path", "url", "endpoint")
-_WORD = re.compile(r"[a-z][\w-]+")
 _STARTS_OF_AN_API = tuple(f"[{quote}{word}{quote}," for word in ("api", "v1", "v2") for quote in "\"'")
 _MAX_PATHS = 6
 
@@ -35,7 +34,7 @@ def _read(view: CodeView) -> Iterator[PathText]:
 def _paths(given: Value) -> list[Text]:
     found = []
     for segments in (option.items() for option in given.options() if option.is_list):
-        if len(segments) > 1 and _WORD.fullmatch(segments[0].literal or ""):
+        if len(segments) > 1 and RESOURCE_WORD.fullmatch(segments[0].literal or ""):
             found += [join_paths("/", *(part.text() for part in parts)) for parts in together(*segments)]
     return found
 

@@ -24,6 +24,7 @@ from contractgraph.model.facts.http import METHODS, PathText, PathUse
 from contractgraph.model.text import EMPTY, Text, join_paths
 from contractgraph.semantics.view import HOLE, Call, CallForm, CodeView, TextUse, Value, argument_names, calls_named
 from contractgraph.support.routes.lookalikes import (
+    COMMON_METHODS,
     is_client,
     is_sending,
     looks_like_path,
@@ -53,9 +54,12 @@ SIGNS = (
     _ENDPOINT,
     rf"url(?:_?[fF]or)?\({_QUOTED_WORD}, ",
 )
-"""What a file with such a path holds."""
+"""Patterns of which a file with such a path holds one.
+
+Each starts with a literal, to be quick to find. So a word lacks a first letter that may be in either case.
+"""
 _WORD = re.compile(r"[a-z][\w-]+(?:\?.*)?|[A-Z]\w+/[A-Z]\w+")
-_AFTER_METHOD = re.compile(rf"""\((?:\w+, )?["':]?[\w.]*(?i:{"|".join(METHODS[:5])})["']?, {_QUOTED_WORD}""")
+_AFTER_METHOD = re.compile(rf"""\((?:\w+, )?["':]?[\w.]*(?i:{"|".join(COMMON_METHODS)})["']?, {_QUOTED_WORD}""")
 _LAST_NAME = re.compile(r"(\w+)(?:<[^(]*>)?$")
 _OWN = ("", "self", "this")
 

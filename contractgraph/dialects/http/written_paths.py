@@ -14,6 +14,7 @@ from contractgraph.model.sites import Site
 from contractgraph.model.text import Text, join_paths
 from contractgraph.semantics.view import HOLE
 from contractgraph.support.routes.lookalikes import (
+    COMMON_METHODS,
     PREFIXING_NAMES,
     is_client,
     is_sending,
@@ -29,7 +30,7 @@ from contractgraph.support.words import words
 _ROUTERS = frozenset({"app", "application", "router", "routes", "route", "server", "r"})
 _ROUTING = frozenset({"route", "match", "any", "all", "handle"})
 _HANDLER = re.compile(r"(?i)(?:handler|controller|resource|_h)$")
-_VERB = "|".join(METHODS[:5])
+_VERB = "|".join(COMMON_METHODS)
 _METHOD_NAME = re.compile(rf"(?i:[.:]|.*(?:method|verb)[._]?)((?i:{_VERB}))|(?:.*[._])?({_VERB})")
 """`.post`, `:post`, `methodPost` or `Verb.POST`. A bare `post` may be any variable."""
 _NOT_OF_THE_PATH = re.compile(r"(?i)^{|quer|param|filter|header|body|data")

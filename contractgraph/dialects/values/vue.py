@@ -9,6 +9,7 @@ from contractgraph.dialects.values.common import env
 from contractgraph.model.text import Text
 from contractgraph.semantics.hooks import Holds, Result, Returns, Row
 from contractgraph.semantics.view import Call, Value
+from contractgraph.support.paths import basename
 from contractgraph.support.words import words
 
 _CLIENT_NAMES = ("http", "axios", "api", "request", "ajax", "apiFetch", "apiClient", "client", "backend")
@@ -55,7 +56,9 @@ def _provided(read: Value, key: str, *, is_plugin: bool) -> Iterator[Value]:
 
 def _injected(call: Call) -> Result:
     key = call.argument(0).literal
-    return call.nothing.any_of(_provided(call.nothing, key, is_plugin=False)) or None if key else None
+    if not key:
+        return None
+    return call.nothing.any_of(_provided(call.nothing, key, is_plugin=False)) or None
 
 
 def _store(call: Call) -> Result:
@@ -70,13 +73,11 @@ def _store(call: Call) -> Result:
 
 def _runtime_config(call: Call) -> Result:
     code = call.nothing.code
-    files = (
-        file for file in code.mentioning("runtimeConfig") if file.path.rpartition("/")[2].startswith("nuxt.config")
-    )
-    records = [
-        record for file in files if file.module.path == code.module.path for record in file.records("runtimeConfig")
-    ]
-    return _overridable("NUXT", records[0].member("runtimeConfig")) if records else None
+    for file in code.mentioning("runtimeConfig"):
+        if basename(file.path).startswith("nuxt.config") and file.module.path == code.module.path:
+            for record in file.records("runtimeConfig"):
+                return _overridable("NUXT", record.member("runtimeConfig"))
+    return None
 
 
 def _overridable(variable: str, value: Value) -> Value:

@@ -59,7 +59,7 @@ def sent_by(
     pending = [(context, 0)]
     for context, hops in pending:
         request = _Request(reader, call.site)
-        request.read(Invocation(call.node, call.point, context.frame(call.point.scope)), is_rpc=is_rpc)
+        request.read(context.invocation(call), is_rpc=is_rpc)
         owner = next((one for one in request.owners if one not in context.assumed), None)
         givers: Sequence[Caller] = ()
         if owner and budget.is_thorough and hops < _MAX_HOPS and not budget.is_spent:

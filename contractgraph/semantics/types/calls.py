@@ -193,7 +193,7 @@ def _expected(function: Scope, evaluator: Evaluator) -> AbstractValue:
 
 
 def _as_argument(function: Scope, host: CallSite, evaluator: Evaluator) -> Lazy | None:
-    invocation = Invocation(host.node, host.point, evaluator.context.frame(host.point.scope))
+    invocation = evaluator.context.invocation(host)
     callee = evaluator.calls.callee(invocation)
     given = [argument.value for argument in host.node.arguments if argument.name is None]
     if function.node not in given:

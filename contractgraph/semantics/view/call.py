@@ -242,4 +242,4 @@ def holder_of(call: Call, member: str) -> view.Value | None:
 
 
 def call_at(call_site: CallSite, context: CallContext) -> Call:
-    return Call(Invocation(call_site.node, call_site.point, context.frame(call_site.point.scope)))
+    return Call(context.invocation(call_site))

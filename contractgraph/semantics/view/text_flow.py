@@ -165,7 +165,9 @@ def _is_segment(outline: str, slot: _Slot) -> bool:
     node = slot.call.node
     listed = node.callee.target if isinstance(node.callee, ir.Member) else None
     items = listed.items if isinstance(listed, ir.Sequence) else [argument.value for argument in node.arguments]
-    return "wvw" in "".join("w" if isinstance(item, ir.Literal) else "v" for item in items)
+    is_literal = [isinstance(item, ir.Literal) for item in items]
+    # A value between two words, as in `join("zones", id, "streets")`.
+    return any(is_literal[at : at + 3] == [True, False, True] for at in range(len(items)))
 
 
 def _is_credential(outline: str, slot: _Slot) -> bool:

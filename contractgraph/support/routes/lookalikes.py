@@ -2,7 +2,6 @@
 
 import re
 
-from contractgraph.model.facts.http import METHODS
 from contractgraph.support.words import words
 
 # `\xa1-\xbf` are signs such as `§`, which some programs use to mark where a value goes.
@@ -20,6 +19,10 @@ _NO_PATH = re.compile(
     # Dates, time zones, and packages that are named by a host.
     r"|^(?i:[ymd]+/[ymd]+)\b|^[A-Z]\w+/[A-Z]\w+$|^[\w-]+\.(?:com|org|io|net|dev)/"
 )
+RESOURCE_WORD = re.compile(r"[a-z][\w-]+")
+"""One segment of a path by itself, such as `zones`."""
+COMMON_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+"""The other methods, `head` and `options`, are more often the names of something else."""
 _OF_AN_API = re.compile(r"[\0/]*(?:api|v\d+)/")
 _PATH_NAME = re.compile(r"(?i)ur[il]s?$|path$|endpoint$|route$|resource$")
 PREFIXING_NAMES = frozenset(
@@ -48,19 +51,8 @@ _STORE_WORDS = frozenset(
 )
 _SHOWING_WORDS = frozenset(
     # Navigation, and links in a page.
-    {
-        "nav",
-        "navigate",
-        "navigation",
-        "redirect",
-        "redirects",
-        "goto",
-        "href",
-        "link",
-        "history",
-        "location",
-        "transition",
-    }
+    {"nav", "navigate", "navigation", "redirect", "redirects", "goto", "transition"}
+    | {"href", "link", "history", "location"}
     | {"visit", "render", "template", "view", "revalidate", "breadcrumb", "breadcrumbs", "src", "icon", "cookie"}
     # Logs, tests of a text, and files.
     | {"log", "logger", "console", "print", "println", "printf", "debug", "warn", "error", "errorf", "exception"}
@@ -95,13 +87,13 @@ def method_in(callee: str) -> str | None:
     own = [word.upper() for word in parts if word not in _PLAIN_WORDS]
     # `getFileUrl` gives an address, and requests nothing.
     is_builder = own == ["GET"] and parts[-1] in ("url", "uri", "path")
-    return own[0] if len(own) == 1 and own[0] in METHODS[:6] and not is_builder else None
+    return own[0] if len(own) == 1 and own[0] in (*COMMON_METHODS, "HEAD") and not is_builder else None
 
 
 def method_for(callee: str, outline: str) -> str | None:
     """The method that a longer name starts with, as `postWithRefresh` does, if the path is plainly an API's."""
     parts = words(callee.rpartition(".")[2]) or [""]
-    is_verb = parts[0].upper() in METHODS[:5] and not names_path(parts[-1])
+    is_verb = parts[0].upper() in COMMON_METHODS and not names_path(parts[-1])
     return parts[0].upper() if is_verb and _OF_AN_API.match(outline) else None
 
 

@@ -19,6 +19,7 @@ from contractgraph.services import ServiceDirectory
 from contractgraph.services.locate import Location, locate, with_parameter_defaults
 from contractgraph.support.routes.urls import is_absolute
 
+_GLUED_SCHEME = re.compile(r"[^\W_]https?:$")
 # Only a page has an origin of its own. Elsewhere, a relative URL has a base that was not found.
 _NEVER_IN_A_PAGE = suffixes_of(
     *("python", "java", "kotlin", "go", "csharp", "ruby", "php", "rust"),
@@ -88,7 +89,7 @@ def calls_of(request: Request, bases: Sequence[Text], service: str, directory: S
 
 def _has_two_bases(location: Location) -> bool:
     """Whether a whole URL is glued to a word of a path. Only a test of the URL that was left undecided gives that."""
-    return any(segment[:-5][-1:].isalnum() and segment.endswith("http:") for segment in location.url.path)
+    return any(map(_GLUED_SCHEME.search, location.url.path))
 
 
 def _joined(base: Text, url: Text, join: Join, service: str, directory: ServiceDirectory) -> list[Text]:

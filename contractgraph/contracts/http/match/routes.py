@@ -52,21 +52,18 @@ class RouteTable:
     _whole: Trie[ServedRoute] = field(factory=Trie)
     _tails: Trie[ServedRoute] | None = None
     _unread: set[Segments] = field(factory=set)
-    _fits: dict[tuple[Segments, bool], list[Fit[ServedRoute]]] = field(factory=dict)
-    """Many calls have the same path."""
 
     def add(self, contract: Contract, route: HttpRoute) -> None:
         first = route.paths[0]
         served = ServedRoute(contract, route, len(first) > 1 and first[0] == CATCH_ALL)
         self.served.append(served)
-        self._fits.clear()
         self._unread.update(route.unread)
         for path in route.paths:
             self._whole.add(path, served)
 
     def find(self, call: HttpCall, *, guesses: bool = True) -> list[RouteHit]:
         """The routes that answer the call, best first. With `guesses`, a hole in the call may stand for a word."""
-        fits = (self._fitting(path, guesses) for path in _path_variants(call))
+        fits = (self._whole.find(path, guesses=guesses) for path in _path_variants(call))
         hits = [hit for found in fits for hit in _answering(found, call.method)]
         return sorted(hits, key=lambda hit: (hit.is_guess, not hit.is_specific))
 
@@ -83,7 +80,7 @@ class RouteTable:
 
     def at_path(self, path: Segments) -> list[ServedRoute]:
         """The routes that fit the path best, whatever their method and letter case."""
-        return [fit.value for fit in self._fitting(path, guesses=False)]
+        return [fit.value for fit in self._whole.find(path, guesses=False)]
 
     def goes_deeper(self, path: Segments) -> bool:
         return self._whole.goes_deeper(path)
@@ -101,11 +98,6 @@ class RouteTable:
         known = tuple(takewhile(lambda segment: "{" not in segment, (segment.lower() for segment in path)))
         unread = (tuple(segment.lower() for segment in prefix) for prefix in self._unread)
         return not any(known[: len(prefix)] == prefix[: len(known)] for prefix in unread)
-
-    def _fitting(self, path: Segments, guesses: bool) -> list[Fit[ServedRoute]]:
-        if (path, guesses) not in self._fits:
-            self._fits[path, guesses] = self._whole.find(path, guesses=guesses)
-        return self._fits[path, guesses]
 
 
 def _path_variants(call: HttpCall) -> Iterator[Segments]:

@@ -137,9 +137,8 @@ class _Mapper:
         via = scope.option(call, "via") if call.name == "match" else call.nothing.joined(call.name)
         given = call.argument(None, "path")
         words = [key for word in words_of(call) for key, _ in word.pairs()[:1] or [(word, word)]]
-        for path, methods in (
-            row for word in ([given] if given else words) for row in methods_by_path(via, word).items()
-        ):
+        served = [methods_by_path(via, word) for word in ([given] if given else words)]
+        for path, methods in (row for by_path in served for row in by_path.items()):
             is_implied = not given and path.literal in _CANONICAL_ACTIONS and scope.level not in ("", "nested")
             pairs = [pair for word in words_of(call) for pair in word.pairs()[:1]]
             action = _action(call, scope, pairs[0][1].literal if pairs else "#".join(path.render().rsplit("/", 1)))

@@ -9,6 +9,7 @@ from enum import Enum, auto
 from attrs import evolve
 
 from contractgraph.graph.data import GraphData
+from contractgraph.model.addresses.http import HttpCall
 from contractgraph.model.addresses.topics import TopicAddress
 from contractgraph.model.contracts import IN_PROCESS_TYPES, Contract, Edge, Link, hops_of
 from contractgraph.model.diagnostics import Coverage, ServiceCoverage
@@ -36,10 +37,11 @@ def standings(graph: GraphData) -> Iterator[tuple[Contract, Standing]]:
     for consumer in graph.contracts:
         if consumer.role is not Role.CONSUMER or consumer.type in IN_PROCESS_TYPES:
             continue
+        targets = {link.target for link in links[consumer.id]}
         reached = {link.target for link in links[consumer.id] if not link.is_candidate}
         if reached - resources - {consumer.service}:
             yield consumer, Standing.COVERED
-        elif reached or consumer.id in settled:
+        elif reached or consumer.id in settled or (targets and targets <= resources):
             yield consumer, Standing.LOCAL
         else:
             yield consumer, Standing.GUESSED if links[consumer.id] else Standing.UNLINKED
@@ -67,14 +69,8 @@ def measure_coverage(graph: GraphData) -> Coverage:
 def _by_service(graph: GraphData, found: list[tuple[Contract, Standing]]) -> tuple[ServiceCoverage, ...]:
     diagnostics = graph.diagnostics
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for consumer, standing in found:
-        if standing in (Standing.GUESSED, Standing.UNLINKED):
-            counts[consumer.service][standing.name.lower()] += 1
-    # One operation that is followed from a hundred lines says no more of the rest than if it were from one.
-    for service, _, _ in {(one.service, one.type, one.key) for one, standing in found if standing is Standing.COVERED}:
-        counts[service]["covered"] += 1
-    for lead in diagnostics.leads:
-        counts[lead.service]["leads"] += 1
+    for (service, _, _), name in _operations(graph, found).items():
+        counts[service][name] += 1
     for service, _ in _unheard_topics(graph):
         counts[service]["unheard_topics"] += 1
     for edge in unused_addresses(graph):
@@ -86,8 +82,31 @@ def _by_service(graph: GraphData, found: list[tuple[Contract, Standing]]) -> tup
         counts[source.service]["unread_files"] += source.files
     rows = []
     for service, numbers in sorted(counts.items()):
-        rows.append(ServiceCoverage(service=service, ratio=round(numbers["covered"] / numbers.total(), 4), **numbers))
+        row = ServiceCoverage(service=service, ratio=0.0, **numbers)
+        rows.append(evolve(row, ratio=round(row.covered / (row.covered + row.gaps), 4)))
     return tuple(rows)
+
+
+def _operations(graph: GraphData, found: list[tuple[Contract, Standing]]) -> dict[tuple[str, str, str], str]:
+    """Each operation that a service uses, or may, with the field of `ServiceCoverage` that counts it.
+
+    One that is used from a hundred lines says no more of the rest than if it were from one, followed or not.
+    """
+    operations: dict[tuple[str, str, str], str] = {}
+    for wanted in (Standing.COVERED, Standing.GUESSED, Standing.UNLINKED):
+        for consumer in (one for one, standing in found if standing is wanted):
+            operations.setdefault((consumer.service, consumer.type, _operation(consumer)), wanted.name.lower())
+    followed = {(graph.contract(link.consumer).service, link.provider) for link in graph.links if not link.is_candidate}
+    for lead in graph.diagnostics.leads:
+        if not lead.near or (lead.service, lead.near[0]) not in followed:
+            operations.setdefault((lead.service, lead.type, lead.key), "leads")
+    return operations
+
+
+def _operation(consumer: Contract) -> str:
+    """A call whose path was lost names no operation, so each file that makes such calls counts as one."""
+    is_lost = isinstance(consumer.address, HttpCall) and all("{" in segment for segment in consumer.address.path)
+    return f"{consumer.key} in {consumer.site.file}" if is_lost else consumer.key
 
 
 def _unheard_topics(graph: GraphData) -> set[tuple[str, str]]:

@@ -1,5 +1,7 @@
 """What a scan could not read or could not link."""
 
+from math import ceil
+
 from attrs import field, frozen
 
 from contractgraph.model.limits import LimitPassed
@@ -9,6 +11,7 @@ from contractgraph.model.vocabulary import UnmatchedReason
 
 MINIFIED = "minified"
 """The one reason to skip a file that loses nothing."""
+_FILES_PER_OPERATION = 5
 
 
 @frozen(order=True)
@@ -102,14 +105,15 @@ class ServiceCoverage:
 
     service: str
     ratio: float
-    """`covered`, over that and all the counts below."""
+    """`covered`, over that and `gaps`."""
     covered: int = 0
     """Operations of other services that consumers are linked to, by no guess. Each counts once for a caller."""
     guessed: int = 0
-    """Consumers whose links are all candidates, such as `host_only`."""
+    """Further operations, whose consumers have only candidate links, such as `host_only`."""
     unlinked: int = 0
-    """Consumers that need a link, and have none."""
+    """Further operations, whose consumers need a link and have none."""
     leads: int = 0
+    """Further operations, which only a lead names."""
     unheard_topics: int = 0
     """Topics that it publishes, and that nothing is seen to subscribe to."""
     unused_addresses: int = 0
@@ -119,8 +123,10 @@ class ServiceCoverage:
 
     @property
     def gaps(self) -> int:
+        """How many operations it may use unseen. Five unread files count as one."""
         suspected = self.leads + self.unheard_topics + self.unused_addresses
-        return self.guessed + self.unlinked + suspected + self.silent_files + self.unread_files
+        unread = ceil(self.unread_files / _FILES_PER_OPERATION)
+        return self.guessed + self.unlinked + suspected + self.silent_files + unread
 
 
 @frozen(kw_only=True)

@@ -9,11 +9,12 @@ from enum import Enum, auto
 from attrs import evolve
 
 from contractgraph.graph.data import GraphData
+from contractgraph.graph.edges import WITHOUT_CALLS
 from contractgraph.model.addresses.http import HttpCall
 from contractgraph.model.addresses.topics import TopicAddress
 from contractgraph.model.contracts import IN_PROCESS_TYPES, Contract, Edge, Link, hops_of
 from contractgraph.model.diagnostics import Coverage, ServiceCoverage
-from contractgraph.model.vocabulary import Role, ServiceKind, Strategy
+from contractgraph.model.vocabulary import Role, ServiceKind
 from contractgraph.model.wording import count
 
 
@@ -118,11 +119,9 @@ def _unheard_topics(graph: GraphData) -> set[tuple[str, str]]:
 
 
 def unused_addresses(graph: GraphData) -> list[Edge]:
-    """One edge for each service whose address another reads, with no call seen. The calls are likely in a package."""
+    """One edge for each service whose address or client another has, with no call seen. They may be in a package."""
     calling = {hop for link in graph.links for hop in hops_of(link, graph.contract(link.consumer).service)}
-    configured = {
-        (edge.source, edge.target): edge for edge in graph.edges if edge.strategy is Strategy.CONFIGURED_ADDRESS
-    }
+    configured = {(edge.source, edge.target): edge for edge in graph.edges if edge.strategy in WITHOUT_CALLS}
     return [edge for pair, edge in configured.items() if pair not in calling]
 
 

@@ -11,8 +11,10 @@ from contractgraph.model.modules import folders_above
 from contractgraph.model.vocabulary import ContractType, EdgeKind, ServiceKind, Strategy
 from contractgraph.support.paths import holds
 
+WITHOUT_CALLS = (Strategy.CONFIGURED_ADDRESS, Strategy.NAMED_CLIENT)
+"""The strategies of edges that say that calls are made, where none was followed."""
 _KIND_BY_TARGET = {ServiceKind.RESOURCE: EdgeKind.RESOURCE, ServiceKind.EXTERNAL: EdgeKind.EXTERNAL}
-_CALL_KINDS = (EdgeKind.HTTP, EdgeKind.GRPC, EdgeKind.GRAPHQL, EdgeKind.SOCKET, EdgeKind.PLATFORM)
+_CALL_KINDS = (EdgeKind.HTTP, EdgeKind.GRPC, EdgeKind.GRAPHQL, EdgeKind.SOCKET)
 
 
 def link_edges(link: Link, consumer: Contract, services: Mapping[str, Service]) -> Iterator[Edge]:
@@ -65,10 +67,10 @@ def fold(edges: Iterable[Edge]) -> tuple[Edge, ...]:
 
 
 def _without_explained_addresses(edges: Sequence[Edge]) -> list[Edge]:
-    """Drop an edge that rests only on a configured address where calls show what that address is used for."""
-    others = [edge for edge in edges if edge.strategy is not Strategy.CONFIGURED_ADDRESS]
+    """Drop an edge that rests only on an address or a client's name, where calls show what that is used for."""
+    others = [edge for edge in edges if edge.strategy not in WITHOUT_CALLS]
     calling = {(edge.source, edge.target) for edge in others if edge.kind in _CALL_KINDS}
-    configured = (edge for edge in edges if edge.strategy is Strategy.CONFIGURED_ADDRESS)
+    configured = (edge for edge in edges if edge.strategy in WITHOUT_CALLS)
     return [*others, *(edge for edge in configured if (edge.source, edge.target) not in calling)]
 
 

@@ -14,7 +14,7 @@ from contractgraph.graph.data import GraphData
 from contractgraph.model.changes import Blindspot
 from contractgraph.model.contracts import CALLED_TYPES, IN_PROCESS_TYPES, Contract
 from contractgraph.model.sites import Site
-from contractgraph.model.vocabulary import ContractType, UnmatchedReason
+from contractgraph.model.vocabulary import ContractType, Strategy, UnmatchedReason
 from contractgraph.model.wording import count, some
 
 _MOST_SITES = 10
@@ -54,7 +54,8 @@ class HiddenCallers:
             found.append(_at_lines(service, reason, sites))
         for edge in self._addresses if type in CALLED_TYPES else ():
             if edge.target == provider and edge.sites:
-                reason = f"it has the address of {provider}, but none of its calls there was seen"
+                held = "a client" if edge.strategy is Strategy.NAMED_CLIENT else "the address"
+                reason = f"it has {held} of {provider}, but none of its calls there was seen"
                 found.append(_at_lines(edge.source, reason, edge.sites))
         return tuple(found)
 

@@ -117,7 +117,7 @@ class ServiceCoverage:
     unheard_topics: int = 0
     """Topics that it publishes, and that nothing is seen to subscribe to."""
     unused_addresses: int = 0
-    """Services whose address it is given, and that it is not seen to call."""
+    """Services whose address or client it has, and that it is not seen to call."""
     silent_files: int = 0
     unread_files: int = 0
 

@@ -75,6 +75,7 @@ class Strategy(StrEnum):
     PARAM_SEGMENT = "param_segment", 0.6, "they fit only if a value that isn't known is the right word", _GUESS
     HOST_ONLY = "host_only", 0.5, "the service is known, and none of its routes fits", _GUESS
     CONFIGURED_ADDRESS = "configured_address", 0.6, "a setting holds the service's address; no call was seen", _GUESS
+    NAMED_CLIENT = "named_client", 0.6, "a client is named for the service; no call was followed", _GUESS
     CHANGED_TOGETHER = "changed_together", 0.5, "the same commits change both; only `co_change` edges have it", _GUESS
 
 

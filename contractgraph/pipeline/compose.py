@@ -9,6 +9,7 @@ from attrs import evolve
 from contractgraph.catalog import catalog
 from contractgraph.contracts.building import identify
 from contractgraph.contracts.configured import configured_edges
+from contractgraph.contracts.named_clients import named_client_edges
 from contractgraph.contracts.payloads import tied_schemas
 from contractgraph.contracts.registry import FAMILIES
 from contractgraph.contracts.usages import with_usages
@@ -43,17 +44,22 @@ def compose(extracts: Iterable[Extract], config: Config, vendors: tuple[Vendor, 
     leads = [attempt(family.name, partial(family.leads, facts, contracts, directory), Lead) for family in FAMILIES]
     notices.update(notice for result in leads for notice in result.notices())
     outside, uses = vendor_nodes(extracts, contracts, directory, catalog(vendors))
-    configured = configured_edges(contracts, directory)
+    all_leads = tuple(lead for result in leads for lead in result.items)
+    modules = [module for extract in extracts for module in extract.modules]
+    guessed = (
+        *configured_edges(contracts, facts, directory),
+        *named_client_edges(contracts, all_leads, modules, directory),
+    )
     return Inventory(
         repositories=tuple(evolve(one.repository, path=one.repository.path or ".") for one in extracts),
         services=tuple(sorted((*services, *outside), key=lambda service: service.id)),
         contracts=contracts,
         schemas=tuple(tied_schemas(facts, contracts, directory)),
-        declared=(*directory.edges, *(row for row in packages if isinstance(row, Edge)), *uses, *configured),
+        declared=(*directory.edges, *(row for row in packages if isinstance(row, Edge)), *uses, *guessed),
         diagnostics=Diagnostics(
             skipped=tuple(sorted({row for extract in extracts for row in extract.skipped})),
             notices=tuple(sorted(notices)),
-            leads=tuple(lead for result in leads for lead in result.items),
+            leads=all_leads,
             coverage=_source_coverage(extracts, services),
         ),
         config=config,

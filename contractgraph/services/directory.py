@@ -1,6 +1,6 @@
 """What building a contract needs to know about the services."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
 from attrs import frozen
@@ -46,8 +46,10 @@ class ServiceAddress:
     """Those of its key, its scheme and the start of its path, which may tell the protocol."""
     site: Site | None = None
     """Where it is set. None if only the key's name says which service is meant."""
-    is_in_own_config: bool = False
-    """It is in the service's own configuration file or command line, so the service surely reads it."""
+    is_surely_read: bool = False
+    """It is in the service's own configuration file or command line, or is a variable that is meant for it alone."""
+    is_issuer_endpoint: bool = False
+    """It is the whole URL of a token issuer's keys or tokens, which the service requests."""
 
 
 class ServiceDirectory(Protocol):
@@ -82,7 +84,7 @@ class ServiceDirectory(Protocol):
     def connections(self, service: str) -> Sequence[Connection]:
         """The databases, caches and brokers that a service uses."""
 
-    def addresses(self, service: str, variables: Iterable[str]) -> Sequence[ServiceAddress]:
+    def addresses(self, service: str, variables: Collection[str]) -> Sequence[ServiceAddress]:
         """The addresses of other services that it may call: among its settings, and the `variables` that it reads."""
 
     def owners(self, fact: Fact) -> Sequence[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from contractgraph.catalog.technologies import Category
 from contractgraph.model.addresses.local import Assignment
@@ -131,7 +131,7 @@ class _Directory:
     def connections(self, service: str) -> Sequence[Connection]:
         return self._connections.get(self._by_id[service], ())
 
-    def addresses(self, service: str, variables: Iterable[str]) -> Sequence[ServiceAddress]:
+    def addresses(self, service: str, variables: Collection[str]) -> Sequence[ServiceAddress]:
         return Addresses(self._by_id[service], self._names, self._settings).find(variables)
 
     def fill(self, text: Text, service: str) -> Sequence[Text]:

@@ -6,6 +6,7 @@ only while matching, so the matcher gathers that evidence and brings it here.
 
 import re
 from collections.abc import Collection, Mapping
+from pathlib import PurePosixPath
 
 from attrs import evolve, frozen
 
@@ -62,6 +63,18 @@ def named_by_subdomain(host: str, caller: str, directory: ServiceDirectory) -> s
     own_words = [word for word in words(label) if word not in _COMMON_SUBDOMAINS]
     named = directory.named_by("_".join(own_words), caller) if own_words and "." in domain else None
     return named.service if named else None
+
+
+def named_by_file(path: str, caller: str, directory: ServiceDirectory) -> str | None:
+    """The other service that a file is named for, or else its folder: `permits_client.rb`, `permits/zones.py`."""
+    file = PurePosixPath(path)
+    # A folder that holds the whole of the caller says nothing of one file.
+    is_inner = directory.owner_of(str(file.parent.parent)) == directory.owner_of(path)
+    for name in (file.stem, file.parent.name) if is_inner else (file.stem,):
+        named = directory.named_by(name, caller)
+        if named and named.service != caller:
+            return named.service
+    return None
 
 
 def is_hint(destination: Destination) -> bool:

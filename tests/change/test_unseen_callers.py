@@ -156,6 +156,15 @@ def test_each_kind_of_gap_counts_against_coverage(compare, extra, gap):
     assert "low_coverage" in system.graph.evidence.reasons
 
 
+def test_an_operation_counts_once_whether_or_not_it_was_followed(compare):
+    lines = ['requests.get("http://pay:8000/nowhere")', "requests.get(sys.argv[1])", 'later("/charges/latest")'] * 3
+    extra = {"orders/b.py": "\n".join(["import requests, sys", "from jobs import later", *lines])}
+    unread = {f"orders/M{number}.hs": "main = pure ()\n" for number in range(10)}
+    row = only(compare.scan(PAY | extra | unread).diagnostics.coverage.services)
+    assert (row.covered, row.guessed, row.unlinked, row.leads, row.unread_files) == (1, 1, 1, 0, 10)
+    assert (row.gaps, row.ratio) == (4, 0.2)
+
+
 PREFIXED = edited(PAY, ("pay/main.py", 'prefix=""', 'prefix="/money"'))
 PATHS = ("charges/latest", "charges/1/receipt", "charges/2/receipt", "charges/3/receipt")
 

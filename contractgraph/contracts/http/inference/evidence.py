@@ -20,6 +20,10 @@ from contractgraph.model.contracts import Contract
 from contractgraph.model.facts.http import PathUse
 from contractgraph.model.sites import Step
 from contractgraph.services import ServiceDirectory
+from contractgraph.services.drafts import ROLE_WORDS
+from contractgraph.services.locate import named_by_file
+from contractgraph.services.names import subject_of
+from contractgraph.support.words import words
 
 T = TypeVar("T")
 
@@ -66,8 +70,20 @@ class Evidence:
         first = group[0]
         if (service := call_of(first).destination.service) or len({one.site.file for one in group}) > 1:
             return service
-        named = self.directory.named_by(PurePosixPath(first.site.file).stem, first.service)
-        return named.service if named and named.service != first.service else None
+        return named_by_file(first.site.file, first.service, self.directory)
+
+    def tally(self, group: Sequence[Contract], hinted: str | None, only: str | None = None) -> Tally | None:
+        """How a client's calls fit. Of services that they fit equally, a word of the client's name may choose one."""
+        calls = [call_of(one) for one in group]
+        tally = self.tails.tally(calls, hinted=hinted, only=only)
+        if tally is None or not tally.is_contested or len({one.site.file for one in group}) > 1:
+            return tally
+        name = {*words(PurePosixPath(group[0].site.file).stem), *subject_of(calls[0].destination.setting)}
+        caller = group[0].service
+        telling = name - ROLE_WORDS - {"client", *words(caller)}
+        fitted = {target.service for call in calls for target in self.tails.fits(call)}
+        named = [service for service in fitted if not telling.isdisjoint(words(service))]
+        return self.tails.tally(calls, hinted=named[0], only=only) if len(named) == 1 else tally
 
     def unanswered(self, known: Sequence[Contract], possible: Sequence[PossibleCall]) -> list[HttpCall]:
         sent = [*known, *(one.contract for one in possible if one.text.use.is_sent)]

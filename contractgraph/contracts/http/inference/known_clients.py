@@ -66,7 +66,7 @@ class KnownClients:
         is_gateway = destination.service in self.evidence.search.network.rules
         only = destination.service if is_placed and not is_gateway else None
         hinted = self.evidence.hint(group)
-        tally = self.evidence.tails.tally(map(call_of, group), hinted=hinted, only=only)
+        tally = self.evidence.tally(group, hinted, only)
         if tally is None:
             return None
         is_hinted = tally.target.service == hinted

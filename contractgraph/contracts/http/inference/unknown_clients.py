@@ -58,6 +58,7 @@ class UnknownClients:
             )
             left.append((group, [one for one in group if one.contract.site not in taken]))
         called = {(one.service, route.service) for one in (*known, *found) if (route := self._route_of(one))}
+        called |= self._pairs_borne_out([one for group, rest in left if not self._is_stranger(group) for one in rest])
         sent_from = {one.text.entry.file for one in possible if one.text.entry and one.text.use.is_sent}
         for group, rest in left:
             # Words alone may be the keys of a map.
@@ -75,13 +76,20 @@ class UnknownClients:
         return found
 
     def _as_clients(self, group: Sequence[PossibleCall]) -> list[Contract]:
-        """Test the paths of one callee together, and if they don't fit, those of each file."""
+        """Test the paths of one callee together, and then those of each file where none fits."""
         if group[0].text.use is PathUse.PARTIAL:
             return []
-        if found := self._as_client(group):
-            return found
-        parts = grouped(group, lambda one: one.contract.site.file)
-        return [contract for part in parts if len(part) < len(group) for contract in self._as_client(part)]
+        found = self._as_client(group)
+        fitting = {call.site.file for call in found if self._route_of(call)}
+        for part in grouped(group, lambda one: one.contract.site.file):
+            # One sender may serve several clients, each in a file of its own.
+            file = part[0].contract.site.file
+            if len(part) == len(group) or file in fitting:
+                continue
+            own = self._as_client(part)
+            if own or len({one.contract.key for one in part}) >= _SEVERAL:
+                found = [call for call in found if call.site.file != file] + own
+        return found
 
     def _route_of(self, call: Contract) -> Contract | None:
         return None if call.unresolved else self.evidence.route_for(call)
@@ -103,18 +111,32 @@ class UnknownClients:
         """Why one text by itself is a call. `called` has each service with those that it is known to call."""
         if self._is_addressed(one):
             return f"the URL names {one.call.destination.service}, and a route that it serves"
-        route = self.evidence.route_for(one.contract) if one.text.use is PathUse.REQUESTED else None
-        if (
-            route is None
-            or route.service == one.contract.service
-            or (one.contract.service, route.service) not in called
-        ):
+        route = self._sole_route(one)
+        if route is None or (one.contract.service, route.service) not in called:
+            return None
+        return f"only {route.service} serves this request, and other signs show that {one.contract.service} uses it"
+
+    def _sole_route(self, one: PossibleCall) -> Contract | None:
+        """The route that a request names by two literal segments or more, if one other service alone has it."""
+        is_request = one.text.use is PathUse.REQUESTED or (one.text.use is PathUse.SENT and one.text.method)
+        route = self.evidence.route_for(one.contract) if is_request else None
+        if route is None or route.service == one.contract.service:
             return None
         fits = self.evidence.tails.fits(one.call)
         is_only = {target.service for target in fits} == {route.service}
-        if is_only and any(fit.provider is route and fit.words > 1 for fit in fits.values()):
-            return f"only {route.service} serves this request, and other calls of {one.contract.service} go there"
-        return None
+        return route if is_only and any(fit.provider is route and fit.words > 1 for fit in fits.values()) else None
+
+    def _pairs_borne_out(self, lone: Sequence[PossibleCall]) -> set[tuple[str, str]]:
+        """The callers and services that lone requests join: two of them, or one with a name that agrees."""
+        pairs = set()
+        routes: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for one in lone:
+            if route := self._sole_route(one):
+                caller = one.contract.service
+                routes[caller, route.service].add(route.key)
+                if route.service == self.evidence.hint([one.contract]) or len(routes[caller, route.service]) > 1:
+                    pairs.add((caller, route.service))
+        return pairs
 
     def _like_siblings(self, one: PossibleCall, targets: Collection[str]) -> str | None:
         """Why a text is a call, if its callee is seen to be a client of `targets` with a base of another name."""
@@ -128,7 +150,7 @@ class UnknownClients:
     def _as_client(self, group: Sequence[PossibleCall]) -> list[Contract]:
         use, contracts = group[0].text.use, [one.contract for one in group]
         hinted = self.evidence.hint(contracts)
-        tally = self.evidence.tails.tally((one.call for one in group), hinted=hinted)
+        tally = self.evidence.tally(contracts, hinted)
         if tally is None:
             return []
         # A server lists its own paths for many reasons, such as to say which need no login.

@@ -96,7 +96,9 @@ def _operations(graph: GraphData, found: list[tuple[Contract, Standing]]) -> dic
     operations: dict[tuple[str, str, str], str] = {}
     for wanted in (Standing.COVERED, Standing.GUESSED, Standing.UNLINKED):
         for consumer in (one for one, standing in found if standing is wanted):
-            operations.setdefault((consumer.service, consumer.type, _operation(consumer)), wanted.name.lower())
+            # A call whose path was lost names no operation, so each file that makes such calls counts as one.
+            name = consumer.site.file if wanted is not Standing.COVERED and _lost_its_path(consumer) else consumer.key
+            operations.setdefault((consumer.service, consumer.type, name), wanted.name.lower())
     followed = {(graph.contract(link.consumer).service, link.provider) for link in graph.links if not link.is_candidate}
     for lead in graph.diagnostics.leads:
         if not lead.near or (lead.service, lead.near[0]) not in followed:
@@ -104,10 +106,8 @@ def _operations(graph: GraphData, found: list[tuple[Contract, Standing]]) -> dic
     return operations
 
 
-def _operation(consumer: Contract) -> str:
-    """A call whose path was lost names no operation, so each file that makes such calls counts as one."""
-    is_lost = isinstance(consumer.address, HttpCall) and all("{" in segment for segment in consumer.address.path)
-    return f"{consumer.key} in {consumer.site.file}" if is_lost else consumer.key
+def _lost_its_path(consumer: Contract) -> bool:
+    return isinstance(consumer.address, HttpCall) and all("{" in segment for segment in consumer.address.path)
 
 
 def _unheard_topics(graph: GraphData) -> set[tuple[str, str]]:

@@ -15,7 +15,7 @@ import argparse
 import json
 import re
 import statistics
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -129,16 +129,18 @@ def names_file(change: Row, files: list[str]) -> bool:
 
 def score_regressions(results: dict[str, Row], verbose: bool) -> None:
     """A finding counts only if it names one of the files that the label gives for the two ends of the contract."""
-    outcomes: Counter[str] = Counter()
+    batches: dict[int, Counter[str]] = defaultdict(Counter)
     for row in read_rows(LABELS / "regressions.jsonl"):
         if row["commit"] not in results:
             continue
         found = [change for change in results[row["commit"]]["changes"] if names_file(change, row["files"])]
         outcome = "blocked" if any(change["blocks"] for change in found) else "warned" if found else "missed"
-        outcomes[outcome] += 1
+        batches[row.get("batch", 1)][outcome] += 1
         if verbose:
             print(f"{outcome}: {row['repo']} {row['commit'][:8]}: {row['about']}")
-    print(f"Of {outcomes.total()} regressions:", ", ".join(f"{n} {outcome}" for outcome, n in outcomes.most_common()))
+    for batch, outcomes in sorted(batches.items()):
+        counts = ", ".join(f"{n} {outcome}" for outcome, n in outcomes.most_common())
+        print(f"Of {outcomes.total()} regressions in batch {batch}: {counts}")
 
 
 def main() -> None:

@@ -84,6 +84,13 @@ PLAIN_OPTIONS = _names(
     "url method headers json body auth timeout signal credentials withCredentials cache mode responseType verify stream"
 )
 """Options of a request that add nothing to its query."""
+HEADERLESS_OPTIONS = PLAIN_OPTIONS - {"auth"} | {"params", "data"}
+"""Options that add no header of the caller's choice, other than those in `headers`."""
+PLAIN_SENDERS = _names("fetch get post put patch delete request")
+SESSIONLESS = re.compile(r"(?:requests|httpx)\.\w+|~?fetch")
+"""Functions that make a request with no session, defaults or interceptors, by their paths."""
+CALLED_BY_FRAMEWORK = _names("loader clientLoader action getServerSideProps getStaticProps handler lambda_handler")
+"""A framework calls a top-level function of such a name, though no code does."""
 BODY_SETTERS = _names("bodyValue body send json send_json SetBody setBody POST PUT")
 
 REQUEST_FUNCTIONS = re.compile(

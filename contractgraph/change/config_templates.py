@@ -89,9 +89,12 @@ def _gaps(comparison: Comparison, side: IndexedSystem) -> Iterator[tuple[_Gap, S
         image = images.get(container.dockerfile or "")
         given = {setting.key for setting in (*container.settings, *(image.settings if image else ()))}
         copies = [resolve_path(container.folder or "", path) for path in image.copies] if image else []
-        for file in filter(_is_config, filter(None, (*container.mounts, *copies))):
+        files = list(filter(None, (*container.mounts, *copies)))
+        scripts = [file for file in files if file.endswith((".sh", ".envsh"))]
+        for file in filter(_is_config, files):
             for variable, site in _not_given(read(file), given).items():
-                yield _Gap(container.name, container.site.file, file, variable), site
+                if not any(read(setter).sets_variable(variable) for setter in (file, *scripts)):
+                    yield _Gap(container.name, container.site.file, file, variable), site
 
 
 def _not_given(template: FileQueries, given: set[str]) -> dict[str, Site]:

@@ -52,6 +52,8 @@ def dangling_calls(comparison: Comparison) -> Iterator[Change]:
         is_sure = comparison.is_fresh(found[0].consumer) and target not in map(
             comparison.after.owner, comparison.unreadable
         )
+        # A stub that is written ahead of its route, and that nothing calls yet, can't fail.
+        is_sure = is_sure and any(one.consumer.usage is None or one.consumer.usage.is_called for one in found)
         consumers = distinct(consumer_of(one.consumer, Effect.BROKEN, is_candidate=not is_sure) for one in found)
         consumers = tuple(with_definitions(comparison, consumer) for consumer in consumers)
         edited = (site for one in consumers for site in one.defined_at if comparison.edits.touches(site))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -19,7 +20,7 @@ from contractgraph.change.typed_uses import TypedUses
 from contractgraph.codemap.usages import usages
 from contractgraph.languages.suffixes import DECODE_ANY_CASE
 from contractgraph.model.addresses.graphql import RootField
-from contractgraph.model.addresses.http import HttpRoute
+from contractgraph.model.addresses.http import HttpCall, HttpRoute
 from contractgraph.model.changes import Consumer, Effect
 from contractgraph.model.contracts import Contract
 from contractgraph.model.differences import Difference, DifferenceKind, Severity
@@ -32,6 +33,11 @@ from contractgraph.support.paths import basename
 from contractgraph.support.words import squash
 
 _MAY_BE_ABSENT = (DifferenceKind.BECAME_NULLABLE, DifferenceKind.BECAME_OPTIONAL)
+_AUTOMATIC_HEADER = re.compile(
+    r"(?i)(?:accept|content|sec|x-forwarded|x-b3|x-envoy)\b.*|host|user-agent|origin|referer|cookie|authorization"
+    r"|connection|forwarded|x-real-ip|x-request-id|traceparent|tracestate|baggage"
+)
+"""What an HTTP library, a browser, a service mesh or a tracer sends by itself."""
 _NEW_CASES = (DifferenceKind.ENUM_VALUE_ADDED, DifferenceKind.VARIANT_ADDED)
 
 
@@ -213,11 +219,21 @@ class Readers:
         if any(field.is_at(one.path) for one in sent):
             was_sent = any(field.is_at(one.path) for old in case.earlier for one in old.sent)
             return case.verdict(Effect.UNAFFECTED, "it sends it already") if was_sent else case.verdict(Effect.UPDATED)
-        if not sent or any(one.is_open and field.is_below(one.path) for one in sent):
+        # One header's value can't hold another header.
+        holders = [one for one in sent if one.label != HEADER or not one.path]
+        if not sent or any(one.is_open and field.is_below(one.path) for one in holders):
             return case.verdict(Effect.UNKNOWN, "not all that it sends is known")
         if not any(field.is_directly_in(one.path) for one in sent):
             return case.verdict(Effect.UNAFFECTED, "it doesn't send the object that has it")
+        if field.label == HEADER and self._may_gain_header(case.consumer, field.path[-1]):
+            return case.verdict(Effect.UNKNOWN, "it never sends it, but something on the way may add it")
         return case.verdict(Effect.BROKEN, "it never sends it")
+
+    def _may_gain_header(self, call: Contract, header: str) -> bool:
+        """A proxy may add any header, and only a call that names its service's host is known to pass none."""
+        is_direct = isinstance(call.address, HttpCall) and call.address.destination.service is not None
+        is_direct = is_direct and not any(link.through for link in self._comparison.after.links(call))
+        return not is_direct or _AUTOMATIC_HEADER.fullmatch(header) is not None
 
     def _user(self, case: _Case, sites: Sequence[Site], paths: Sequence[tuple[str, ...]], note: str = "") -> Consumer:
         """The consumer is known to use the field, at `sites`."""

@@ -11,9 +11,9 @@ from attrs import evolve
 
 from contractgraph.change.comparison import Comparison
 from contractgraph.change.consumers import consumer_of, distinct
+from contractgraph.change.key_rewrites import may_be_taken, may_convert_keys
 from contractgraph.change.operations import severity_for
 from contractgraph.change.request_handlers import TakenKeys, keys_taken
-from contractgraph.change.respelled_reads import may_add_converter
 from contractgraph.change.sides import ContractName, IndexedSystem
 from contractgraph.model.addresses.http import HttpRoute
 from contractgraph.model.changes import Change, ChangeKind, Consumer, Effect, change_id
@@ -93,8 +93,7 @@ def _changes(
             site = now.sent[mismatch.sent]
             if told.isdisjoint((site, caller.site)):
                 is_sure = mismatch.is_sure and not _may_send_more(caller, label)
-                if squash(mismatch.sent) == squash(mismatch.taken) and may_add_converter(comparison):
-                    is_sure = False
+                is_sure = is_sure and not _may_arrive(comparison, caller, route, mismatch, takes)
                 effect = Effect.BROKEN if is_sure else Effect.UNKNOWN
                 consumer = consumer_of(caller, effect, is_candidate=not is_sure)
                 found[mismatch.sent, mismatch.taken].append(evolve(consumer, reads=(site,)))
@@ -112,6 +111,15 @@ def _changes(
             site=site if comparison.edits.touches(site) else consumers[0].reads[0],
             consumers=distinct(consumers),
         )
+
+
+def _may_arrive(
+    comparison: Comparison, caller: Contract, route: ContractName, mismatch: _Mismatch, takes: TakenKeys
+) -> bool:
+    is_restyled = squash(mismatch.sent) == squash(mismatch.taken)
+    if is_restyled and may_convert_keys(comparison, caller.service, route.service):
+        return True
+    return may_be_taken(comparison, route.service, mismatch.sent, takes.sites.values())
 
 
 def _may_send_more(caller: Contract, label: str) -> bool:

@@ -8,9 +8,9 @@ from attrs import evolve
 
 from contractgraph.change.comparison import Comparison
 from contractgraph.change.consumers import consumer_of
+from contractgraph.change.key_rewrites import may_convert_keys
 from contractgraph.change.operations import severity_for
 from contractgraph.change.sides import ContractName, IndexedSystem
-from contractgraph.codemap.edits import is_source
 from contractgraph.languages.suffixes import SCRIPTS, suffixes_of
 from contractgraph.model.changes import Change, ChangeKind, Effect, change_id
 from contractgraph.model.contracts import Contract
@@ -19,7 +19,6 @@ from contractgraph.model.sites import Site
 from contractgraph.model.vocabulary import ContractType
 from contractgraph.schemas.paths import Passed, PayloadShape
 
-_CONVERTERS = ("camel", "snakecase", "humps")
 _KEYS_AS_WRITTEN = (*SCRIPTS, *suffixes_of("python", "ruby", "php"))
 """These languages read JSON with no decoder that could rename a key."""
 
@@ -35,20 +34,14 @@ def respelled_reads(comparison: Comparison) -> Iterator[Change]:
             (comparison.follow(site), one.path) for _, site, one in _reads(comparison.before, route) if _is_exact(one)
         }
         reads = list(_reads(comparison.after, route))
-        has = {(site, one.path) for _, site, one in reads if _is_exact(one)}
+        # A read of the very name may have moved to another line, as a fallback or into a function that renames it.
+        has = {(site.file, one.path) for _, site, one in reads if _is_exact(one) and comparison.edits.touches(site)}
         for caller, site, field in reads:
-            is_lost = (site, field.path) in had and (site, field.path) not in has
+            is_lost = (site, field.path) in had and (site.file, field.path) not in has
             if is_lost and comparison.edits.touches(site) and site not in told:
                 told.add(site)
-                yield _respelled(route, caller, site, field, is_sure=not may_add_converter(comparison))
-
-
-def may_add_converter(comparison: Comparison) -> bool:
-    """Whether the change writes a line that may turn the keys of payloads into another style."""
-    edits = comparison.edits
-    return any(
-        edits.after(file).spells_any(edits.written(file), _CONVERTERS) for file in filter(is_source, edits.files)
-    )
+                is_sure = not may_convert_keys(comparison, caller.service, route.service)
+                yield _respelled(route, caller, site, field, is_sure=is_sure)
 
 
 def _reads(side: IndexedSystem, route: ContractName) -> Iterator[tuple[Contract, Site, Passed]]:

@@ -13,7 +13,7 @@ from contractgraph.change.variables import assignments
 from contractgraph.codemap.edits import is_source
 from contractgraph.model.addresses.http import Destination, HttpCall, HttpRule
 from contractgraph.model.changes import Change, ChangeKind, Effect, change_id
-from contractgraph.model.claims import NetworkName
+from contractgraph.model.claims import Deployment, NetworkName, SettingGroup
 from contractgraph.model.contracts import Contract
 from contractgraph.model.vocabulary import ContractType
 
@@ -26,8 +26,11 @@ def unexposed_ports(comparison: Comparison) -> Iterator[Change]:
         # A Service with no ports is headless, and leads to every port of its pods.
         if not declared or port in exposed or not all(claim.ports for claim in declared):
             continue
-        is_headless = any(comparison.edits.after(claim.site.file).contains("clusterip: none") for claim in declared)
-        consumers = distinct(consumer_of(one, Effect.BROKEN, is_candidate=is_headless) for one in callers)
+        is_headless = any(comparison.edits.after(claim.site.file).has_headless_service() for claim in declared)
+        consumers = distinct(
+            consumer_of(one, Effect.BROKEN, is_candidate=is_headless or _may_be_set_unseen(after, one))
+            for one in callers
+        )
         ports = ", ".join(map(str, sorted(exposed)))
         yield Change(
             id=change_id(ChangeKind.OPERATION_UNREACHABLE, service, f"port {port}"),
@@ -62,6 +65,18 @@ def _destination(caller: Contract) -> Destination | None:
     if isinstance(caller.address, HttpRule):
         return caller.address.upstream
     return caller.address.destination if isinstance(caller.address, HttpCall) else None
+
+
+def _may_be_set_unseen(side: IndexedSystem, caller: Contract) -> bool:
+    """Whether the address is a variable's default, and its pod takes all of a Secret or ConfigMap that isn't here."""
+    to, service = _destination(caller), side.services[caller.service]
+    names = {service.id, *service.aliases, *service.cluster_names}
+    groups = {claim.name for claim in side.claims if isinstance(claim, SettingGroup)}
+    for claim in side.claims if to and to.setting else ():
+        imports = claim.imports if isinstance(claim, Deployment) and claim.name in names else ()
+        if any(not one.key and one.group not in groups for one in imports):
+            return True
+    return False
 
 
 def _holds_in_cluster(side: IndexedSystem, caller: Contract, to: Destination) -> bool:

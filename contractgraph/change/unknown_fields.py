@@ -7,12 +7,15 @@ from collections.abc import Iterator
 
 from contractgraph.change.comparison import Comparison
 from contractgraph.change.consumers import distinct
+from contractgraph.change.key_rewrites import may_be_taken
 from contractgraph.change.operations import severity_for
+from contractgraph.change.request_handlers import TakenKeys, keys_taken
 from contractgraph.change.sides import ContractName, IndexedSystem
 from contractgraph.graph.fields import FieldFinding, FieldIndex
 from contractgraph.model.changes import Change, ChangeKind, Consumer, Effect, change_id
 from contractgraph.model.schemas import Part
 from contractgraph.model.sites import Site
+from contractgraph.model.usage import BODY
 
 
 def unknown_fields(comparison: Comparison) -> Iterator[Change]:
@@ -32,7 +35,7 @@ def unknown_fields(comparison: Comparison) -> Iterator[Change]:
             found[finding.provider, finding.part, finding.field].append(finding)
     for (service, part, field), findings in found.items():
         consumers = distinct(
-            _consumer(one, one.site not in faulty_lines and _replaces(comparison, operations[service, one.key], one))
+            _consumer(one, one.site not in faulty_lines and _is_lost(comparison, operations[service, one.key], one))
             for one in findings
         )
         first, *other_keys = dict.fromkeys(one.key for one in findings)
@@ -59,6 +62,15 @@ def _missing(side: IndexedSystem) -> list[FieldFinding]:
 def _consumer(finding: FieldFinding, is_sure: bool) -> Consumer:
     effect = Effect.BROKEN if is_sure else Effect.UNKNOWN
     return Consumer(service=finding.consumer, site=finding.site, effect=effect, is_candidate=not is_sure)
+
+
+def _is_lost(comparison: Comparison, operation: ContractName, finding: FieldFinding) -> bool:
+    if not _replaces(comparison, operation, finding):
+        return False
+    if finding.part is not Part.REQUEST:
+        return True
+    taken = keys_taken(comparison.after, [operation], BODY).get(operation, TakenKeys())
+    return not may_be_taken(comparison, operation.service, finding.field.rpartition(".")[2], taken.sites.values())
 
 
 def _replaces(comparison: Comparison, operation: ContractName, finding: FieldFinding) -> bool:

@@ -35,7 +35,7 @@ def wrong_channels(comparison: Comparison) -> Iterator[Change]:
         for server in sorted(by_server.keys() - {channel.target}):
             calls = [call for call in by_server[server] if not files_of([call]).isdisjoint(comparison.edited)]
             if calls:
-                yield _misdirected(channel, server, calls)
+                yield _misdirected(comparison, channel, server, calls)
 
 
 def _calls(side: IndexedSystem) -> dict[_Channel, _CallsByServer]:
@@ -51,8 +51,16 @@ def _calls(side: IndexedSystem) -> dict[_Channel, _CallsByServer]:
     return found
 
 
-def _misdirected(channel: _Channel, server: str, calls: list[Contract]) -> Change:
-    consumers = distinct(consumer_of(call, Effect.BROKEN) for call in calls)
+def _is_guess(comparison: Comparison, call: Contract) -> bool:
+    """Whether only a variable's name shows where the channel leads, and its caller now reads another variable."""
+    if isinstance(call.address, RpcAddress) and call.address.target:
+        return False
+    new_reads = (name for name in comparison.after.consumers if name not in comparison.before.consumers)
+    return any(name.type == ContractType.ENV and name.service == call.service for name in new_reads)
+
+
+def _misdirected(comparison: Comparison, channel: _Channel, server: str, calls: list[Contract]) -> Change:
+    consumers = distinct(consumer_of(call, Effect.BROKEN, is_candidate=_is_guess(comparison, call)) for call in calls)
     key = consumers[0].key
     return Change(
         id=change_id(ChangeKind.DANGLING_CALL, *channel, server),

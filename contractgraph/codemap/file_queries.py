@@ -36,7 +36,7 @@ _AS_HOST = (
 )
 _DAPR_APP_ID = re.compile(r"""(?i)(?:dapr\.io/app-id|-app-id|\bappID)["']?[\s:=,-]+["']?([\w-]+)""")
 _VARIABLE = r"[A-Z][A-Z0-9_]+"
-_PLACEHOLDER = re.compile(rf"(?<!\$)\$\{{(?:env:)?({_VARIABLE})\}}")
+_PLACEHOLDER = re.compile(rf"(?<![$\\])\$\{{(?:env:)?({_VARIABLE})\}}")
 _WRITE_VERB = re.compile(r"(?i)\b(?:insert|create|save|add|update|delete)")
 _SELECT_LIST = re.compile(r"(?is)\A[^\n]*?\bselect\b[^;`]*?\bfrom\b")
 _ANNOTATIONS = {
@@ -157,6 +157,9 @@ class FileQueries:
         """Whether a line gives the name as a host, as in `redis://cache:6379` or `DB_HOST=db`."""
         return self._has(line, _AS_HOST % re.escape(host))
 
+    def has_headless_service(self) -> bool:
+        return re.search(r"""clusterIP["']?\s*:\s*["']?None\b""", self._source.text) is not None
+
     def dapr_app_ids(self) -> dict[str, Site]:
         return {found[1]: self._source.site(found.start(1)) for found in _DAPR_APP_ID.finditer(self._source.text)}
 
@@ -166,6 +169,12 @@ class FileQueries:
         """Map each variable that the file takes with no default, as `${NAME}` or `${env:NAME}`, to its first line."""
         found = reversed(list(_PLACEHOLDER.finditer(self._source.text)))
         return {one[1]: self._source.site(one.start()) for one in found}
+
+    def sets_variable(self, name: str) -> bool:
+        """Whether a script or a config file gives a variable a value, as `NAME=db`, `NAME: db` or `${NAME:=db}`."""
+        plain = re.escape(name)
+        pattern = rf"""(?<![\w{{]){plain}["']?[ \t]*[=:](?!.*\$\{{(?:env:)?{plain}\}})|\$\{{{plain}:?="""
+        return re.search(pattern, self._source.text) is not None
 
     def variable_names(self, line: int) -> list[str]:
         """List a line's words in capitals."""

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from contractgraph.codemap.reading import EveryLanguage
-from contractgraph.dialects.serialisers.usage import followed
+from contractgraph.dialects.serialisers.usage import followed, starts_in
 from contractgraph.model.addresses.grpc import RpcAddress
 from contractgraph.model.addresses.http import HttpRoute
 from contractgraph.model.addresses.topics import TopicAddress
 from contractgraph.model.contracts import Contract
-from contractgraph.model.extracts import facts_in
+from contractgraph.model.extracts import Extract, facts_in
 from contractgraph.model.facts.schemas import PayloadUse
 from contractgraph.model.usage import QUERY, Usage
 from contractgraph.model.vocabulary import ContractType, Role
@@ -40,6 +40,23 @@ def query_usages(sources: Sources | None, routes: Iterable[Contract]) -> dict[st
         if isinstance(route.address, HttpRoute) and (handler := route.address.handler):
             starts[route.id] = Start(handler, (), route.type, route.role, "", QUERY, (handler,))
     return _followed(sources, starts)
+
+
+def readers_of_the_rest(extract: Extract) -> tuple[PayloadReader, ...]:
+    """Return the dialects that finish what a scan cut short, for an extract that is reviewed without its source."""
+    uses = facts_in([extract], PayloadUse)
+    unfinished = {(one.site, one.via, one.role) for one in uses if one.usage.is_cut_short and one.role is Role.CONSUMER}
+    starts = tuple(one for one in starts_in(extract.facts) if (one.site, one.via, one.role) in unfinished)
+    return (PayloadReader(starts),) if starts else ()
+
+
+def with_fuller_usages(extract: Extract, further: Iterable[Extract]) -> Extract:
+    """Replace each usage by the one that those dialects found for its call."""
+    fuller = {(one.site, one.via, one.role): one for one in facts_in(list(further), PayloadUse)}
+    facts = (
+        fuller.get((one.site, one.via, one.role), one) if isinstance(one, PayloadUse) else one for one in extract.facts
+    )
+    return evolve(extract, facts=tuple(facts))
 
 
 def _followed(sources: Sources | None, starts: dict[str, Start]) -> dict[str, Usage | None]:

@@ -18,7 +18,7 @@ from contractgraph.model.facts.base import Fact
 from contractgraph.model.facts.graphql import SchemaDocument
 from contractgraph.model.facts.schemas import Described
 from contractgraph.model.modules import nearness
-from contractgraph.model.schemas import Format, Operation, Schema, Source, Type, reached
+from contractgraph.model.schemas import Format, Operation, Part, Schema, Source, Type, reached
 from contractgraph.model.sites import Site
 from contractgraph.model.vocabulary import ContractType, Role
 from contractgraph.services import ServiceDirectory
@@ -42,6 +42,8 @@ def tied_schemas(facts: Sequence[Fact], contracts: Sequence[Contract], directory
     ties: dict[_Place, list[Contract]] = defaultdict(list)
     found = _by_site(schemas, providers), _by_address(described, providers, directory), _by_name(described, providers)
     for place, contract in chain(*found):
+        ties[place].append(contract)
+    for place, contract in list(_by_decoded_message(schemas, contracts, ties)):
         ties[place].append(contract)
     copies = dict(_drifted(schemas, ties))
     in_code: dict[str, list[Schema]] = defaultdict(list)
@@ -68,7 +70,7 @@ def _by_site(schemas: Sequence[Schema], providers: Sequence[Contract]) -> Iterat
     standing: dict[tuple[Site, str], dict[_Place, str]] = defaultdict(dict)
     for index, schema in enumerate(schemas):
         for at, operation in enumerate(schema.operations):
-            for subject in _SUBJECTS.get(schema.format, ()):
+            for subject in () if _is_proto_message(schema, operation) else _SUBJECTS.get(schema.format, ()):
                 standing[operation.site, subject][index, at] = operation.name
     for contract in providers if standing else ():
         for site in _sites(contract):
@@ -125,6 +127,37 @@ def _by_name(described: Sequence[Described], providers: Sequence[Contract]) -> I
             yield (nearest, 0), topic
 
 
+def _is_proto_message(schema: Schema, operation: Operation) -> bool:
+    return schema.format is Format.PROTO and all(one.part is Part.MESSAGE for one in operation.payloads)
+
+
+def _by_decoded_message(
+    schemas: Sequence[Schema], contracts: Sequence[Contract], ties: Iterable[_Place]
+) -> Iterator[tuple[_Place, Contract]]:
+    """A topic carries the proto message that its subscribers decode, if they agree. One of an RPC is compared there."""
+    decoded: dict[str, set[str]] = defaultdict(set)
+    for one in contracts:
+        if one.type == ContractType.TOPIC and one.usage and one.usage.message:
+            decoded[one.key].add(one.usage.message)
+    if not decoded:
+        return
+    in_rpcs: set[str] = set()
+    for index, at in ties:
+        if (schema := schemas[index]).format is Format.PROTO:
+            in_rpcs.update(reached([schema.operations[at]], schema.types.__getitem__))
+    messages: dict[str, list[_Place]] = defaultdict(list)
+    for index, schema in enumerate(schemas):
+        for at, operation in enumerate(schema.operations):
+            if _is_proto_message(schema, operation) and operation.name not in in_rpcs:
+                messages[operation.name.rpartition(".")[2]].append((index, at))
+    for topic in contracts:
+        if topic.role is Role.PROVIDER and topic.type == ContractType.TOPIC and len(decoded[topic.key]) == 1:
+            places = messages[min(decoded[topic.key])]
+            # Copies of one message have one full name. Two packages' messages of one name can't be told apart.
+            if len({schemas[index].operations[at].name for index, at in places}) == 1:
+                yield max(places, key=lambda place: nearness(schemas[place[0]].name, topic.site.file)), topic
+
+
 def _last_name(topic: Contract) -> str:
     """The last level of a topic's name, without its exchange."""
     channel = topic.address.channel if isinstance(topic.address, TopicAddress) else None
@@ -136,7 +169,8 @@ def _drifted(schemas: Sequence[Schema], ties: dict[_Place, list[Contract]]) -> I
     methods: dict[str, list[_Place]] = defaultdict(list)
     for index, schema in enumerate(schemas):
         for at, operation in enumerate(schema.operations if schema.format is Format.PROTO else ()):
-            methods[operation.name].append((index, at))
+            if not _is_proto_message(schema, operation):
+                methods[operation.name].append((index, at))
     for places in (places for places in methods.values() if len(places) > 1):
         outlines = {(index, at): _outline(schemas[index], schemas[index].operations[at]) for index, at in places}
         for copy in places:

@@ -13,17 +13,19 @@ from attrs import frozen
 
 _HIDDEN = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)|\{#\s.*?#\}|<%#.*?%>|@\*.*?\*@", re.DOTALL)
 _EXPRESSIONS = r"""
-      \{\{(?P<mustache>[^{}]{1,2000})\}\} | \{%(?P<jinja>.{1,2000}?)%\} | <%(?P<erb>.{1,2000}?)%>
+      \{\{(?P<mustache>(?:[^{}]|\{[^{}]{0,500}\}){1,2000})\}\}
+    | \{%(?P<jinja>.{1,2000}?)%\} | <%(?P<erb>.{1,2000}?)%>
     | (?<=\s)(?:(?::|v-bind:|\[)(?P<prop>[\w-]+)\]? | (?:v-|[:@*(\[]|ng-|data-ng-)[\w:.()\[\]-]{1,80})
       ="(?P<attribute>[^"]{1,2000})"
-    | (?<!\w)@(?:(?:else[ ])?(?:if|foreach|for|switch)\s*)?\((?P<brackets>[^\n]{1,500})\)
+    | (?<!\w)@(?:(?:else[ ])?(?:if|foreach|for|switch)\s*)?\((?P<brackets>[^\n{]{1,500})\)
+    | (?<!\w)@(?P<let>let\s[^\n;]{1,500});
 """
 _IN_MARKUP = re.compile(_EXPRESSIONS, re.DOTALL | re.VERBOSE)
-_IN_SVELTE = re.compile(r"(?:(?<=\s)(?P<prop>\w+)=)?\{(?P<braces>[^{}]{1,2000})\}")
+_IN_SVELTE = re.compile(r"(?:(?<=\s)(?P<prop>\w+)=)?\{(?P<braces>(?:[^{}]|\{[^{}]{0,500}\}){1,2000})\}")
 _IN_RAZOR = re.compile(
     _EXPRESSIONS + r'| (?:(?<=\s)(?P<parameter>[A-Z]\w*)="|(?<!\w))@(?P<inline>[\w.?!]+)', re.DOTALL | re.VERBOSE
 )
-_CHAIN = r"""[@$]?[A-Za-z_]\w*(?:[?!&]?\.[A-Za-z_]\w*|\[(?:['"]\w+['"]|:?\w+)\])*"""
+_CHAIN = r"""[@$]?[A-Za-z_]\w*\$?(?:\(\))?(?:[?!&]?\.[A-Za-z_]\w*|\[(?:['"]\w+['"]|:?\w+)\])*"""
 _CHAIN_OR_STRING = re.compile(rf"""'[^']*'|"[^"]*"|(?<![\w.$@#])(?P<chain>{_CHAIN})""")
 _BINDINGS = tuple(
     re.compile(pattern)
@@ -31,9 +33,17 @@ _BINDINGS = tuple(
         rf"(?<![\w.])(?P<name>\w+)(?:\s*,\s*\w+)?\)?\s+(?:in|of)\s+(?P<source>{_CHAIN})",
         rf"(?<![\w.])(?P<source>{_CHAIN})(?:\s*\|\s*async)?\s*;?\s+as\s+\|?(?P<name>\w+)",
         rf"(?<![\w.])(?P<source>{_CHAIN})\.(?:each\w*|map|forEach)\s*(?:do\s*\||\{{\s*\||\(\s*\(?)(?P<name>\w+)",
+        rf"#await\s+(?P<source>{_CHAIN})\s+then\s+(?P<name>\w+)",
         rf"\b(?:set|with|const|let|var)\s+(?P<name>\w+)\s*=\s*(?P<source>{_CHAIN})",
     )
 )
+_UNPACKINGS = (
+    re.compile(rf"\{{(?P<keys>[^{{}}]+)\}}(?:\s*,\s*\w+)?\)?\s*(?:in\s|of\s|=)\s*(?P<source>{_CHAIN})"),
+    re.compile(rf"(?<![\w.])(?P<source>{_CHAIN})\s+(?:as|then)\s+\{{(?P<keys>[^{{}}]+)\}}"),
+)
+_UNPACKED_KEY = re.compile(r"(?:^|,)\s*(?P<rest>\.\.\.)?(?P<key>\w+)(?:\s*:\s*(?P<name>\w+))?")
+_LOOK_UP = re.compile(r"""\.(?:get|fetch|dig)\(\s*['":](\w+)['"]?\s*(?:,[^()\n]*)?\)""")
+"""`order.get("note")` reads what `order.note` does."""
 _TAG = re.compile(r"<([\w.-]+)")
 _RECEIVERS = ("this", "$ctrl", "vm", "props", "$props")
 
@@ -76,6 +86,14 @@ def template_reads(text: str, path: str) -> list[TemplateRead]:
 
 def _chains(expression: str, aliases: dict[str, tuple[str, ...]]) -> Iterator[tuple[int, tuple[str, ...], bool]]:
     """Yield each chain's offset, its names, and whether it is passed on. A binding is added to `aliases`."""
+    expression = _LOOK_UP.sub(r".\1", expression)
+    if unpacking := next(filter(None, (pattern.search(expression) for pattern in _UNPACKINGS)), None):
+        source = _names(unpacking["source"], aliases)
+        for part in _UNPACKED_KEY.finditer(unpacking["keys"]):
+            names = source if part["rest"] else (*source, part["key"])
+            aliases[part["name"] or part["key"]] = names
+            yield unpacking.start("keys"), names, False
+        return
     binding = next(filter(None, (pattern.search(expression) for pattern in _BINDINGS)), None)
     if binding:
         source = _names(binding["source"], aliases)
@@ -91,7 +109,7 @@ def _chains(expression: str, aliases: dict[str, tuple[str, ...]]) -> Iterator[tu
 
 def _names(chain: str, aliases: dict[str, tuple[str, ...]]) -> tuple[str, ...]:
     without_indexes = re.sub(r"\[\w+\]", "", chain)
-    root, *rest = re.findall(r"[@$]?\w+", without_indexes)
+    root, *rest = re.findall(r"[@$]?\w+\$?", without_indexes)
     if root in _RECEIVERS and rest:
         root, *rest = rest
     return (*aliases.get(root, (root,)), *rest)

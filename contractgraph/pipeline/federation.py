@@ -31,12 +31,15 @@ class SavedExtract:
 
 
 def read_apart(workspace: Workspace, options: Options) -> SavedExtract:
+    from contractgraph.codemap.usages import readers_of_the_rest, with_fuller_usages
     from contractgraph.pipeline.sharing import for_anyone
 
     extracts, vendors = [], LocalSources(workspace, workspace.config, options).vendors
     with open_engine(options, workspace.size) as engine:
         for checkout in workspace.checkouts:
             (own,) = (finished.extract() for finished in engine.run([Job(checkout)]))
+            followed = engine.run([Job(checkout, (dialect,)) for dialect in readers_of_the_rest(own)])
+            own = with_fuller_usages(own, [finished.extract() for finished in followed])
             further = (*for_anyone(own.modules), *client_readers(own, vendors))
             shared = engine.run([Job(checkout, (dialect,)) for dialect in further])
             extracts.append(own.with_shared(finished.extract() for finished in shared))

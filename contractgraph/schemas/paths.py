@@ -99,6 +99,9 @@ class PayloadShape:
 
 def _member_named(key: str, members: list[DeclaredField]) -> DeclaredField | None:
     """Generated code reads a repeated field as `itemsList` or `itemsCount`."""
+    for member in members:
+        if member.field.name == key:
+            return member
     for wanted in (squash(key), squash(re.sub(r"(?:List|Count|Map)$", "", key))):
         for member in members:
             if wanted and wanted in (squash(member.field.name), squash(name_of(member))):

@@ -1,4 +1,4 @@
-"""Reads the requests and responses of a proto file's services, following its imports."""
+"""Reads the requests and responses of a proto file's services, and its other messages, following its imports."""
 
 from __future__ import annotations
 
@@ -47,7 +47,13 @@ def proto_schema(code: Code, proto: ProtoFile) -> Schema:
         for service in proto.services
         for rpc in service.rpcs
     )
-    types = reached(operations, lambda name: linker.linked(linker.types[name]))
+    carried = reached(operations, linker.defined)
+    # A message that no RPC of its file carries may travel over a topic.
+    for name, type in proto.types.items():
+        is_top_level = name.rpartition(".")[0] == proto.package
+        if name not in carried and is_top_level and type.fields and type.site:
+            operations += (Operation(name=name, site=type.site, payloads=(Payload(Part.MESSAGE, reference(name)),)),)
+    types = reached(operations, linker.defined)
     return Schema(format=Format.PROTO, name=code.path, operations=operations, types=types)
 
 
@@ -65,6 +71,9 @@ class _Linker:
                     files[code.path] = read_proto(code.source.encode(), code.path)
                     pending.append(code.path)
         return {name: type for file in reversed(files.values()) for name, type in file.types.items()}
+
+    def defined(self, name: str) -> Type:
+        return self.linked(self.types[name])
 
     def linked(self, type: Type) -> Type:
         if type.form is Form.REFERENCE:

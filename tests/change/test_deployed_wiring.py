@@ -34,6 +34,13 @@ NEW_HOST = ("proxy.yaml", "hosts:\n", "hosts:\n- ${FEED_HOST}\n")
         ([NEW_HOST, ("compose.yaml", "- CHAT_HOST", "- CHAT_HOST\n              - FEED_HOST")], []),
         ([NEW_HOST, ("compose.override.yaml", "services: {proxy: {environment: [FEED_HOST]}}\n")], []),
         ([("proxy.yaml", "hosts:\n", "hosts:\n- ${FEED_HOST:-feed}\n# ${OLD_HOST}\n- ${VERBOSE}\n")], []),
+        ([("proxy.yaml", "hosts:\n", "hosts:\n- \\${FEED_HOST}\n")], []),
+        ([NEW_HOST, ("proxy.yaml", "hosts:", "FEED_HOST: feed\nhosts:")], []),
+        ([("proxy.yaml", "hosts:", "FEED_HOST: ${FEED_HOST}\nhosts:")], [(True, "proxy.yaml:1")]),
+        (
+            [NEW_HOST, ("compose.yaml", '["./', '["./run.sh:/run.sh", "./'), ("run.sh", "export FEED_HOST=feed\n")],
+            [],
+        ),
     ],
 )
 def test_a_mounted_file_takes_an_address_that_its_container_is_not_given(compare, edits, expected):
@@ -51,6 +58,7 @@ def test_a_file_whose_other_variables_come_from_elsewhere_is_left_alone(compare)
         ("ports: [{port: 80, targetPort: 8000}]", [True]),
         ("ports: [{port: 8000}]", []),
         ("clusterIP: None, ports: [{port: 80, targetPort: 8000}]", [False]),
+        ("clusterIP: 'None', ports: [{port: 80, targetPort: 8000}]", [False]),
     ],
 )
 def test_a_new_service_must_expose_the_port_in_its_callers_code(compare, ports, blocks):
@@ -63,6 +71,18 @@ def test_a_new_service_must_expose_the_port_in_its_callers_code(compare, ports, 
     )
     diff = compare(files, ("k8s/new.yaml", service.replace("ports: [{port: 80, targetPort: 8000}]", ports)))
     assert verdicts(diff) == [("operation_unreachable", one, "k8s/new.yaml:3") for one in blocks]
+
+
+@pytest.mark.parametrize(("secret", "blocks"), [("", True), ("envFrom: [{secretRef: {name: desk}}], ", False)])
+def test_a_secret_that_is_not_in_the_scan_may_replace_a_default_address(compare, secret, blocks):
+    service = CLUSTER["k8s/service.yaml"]
+    files = edited(
+        CLUSTER,
+        ("k8s/service.yaml", service.replace("quotes", "desk")),
+        ("k8s/desk.yaml", workload("desk").replace("image:", f"{secret}image:")),
+        ("desk/main.py", 'os.environ["QUOTES_URL"]', 'os.getenv("QUOTES_URL", "http://quotes:8000")'),
+    )
+    assert verdicts(compare(files, ("k8s/new.yaml", service))) == [("operation_unreachable", blocks, "k8s/new.yaml:3")]
 
 
 def with_database(*users):
@@ -119,3 +139,11 @@ def test_a_stub_on_the_channel_to_another_server_blocks(compare):
 
 def test_a_channel_that_already_reached_other_servers_is_a_proxy_s(compare):
     assert verdicts(compare(edited(RPCS, WRONG_CHANNEL), ("till/main.py", "Quote", "Send"))) == []
+
+
+@pytest.mark.parametrize(("address", "blocks"), [("", True), ('os.getenv("SHIPPING") or ', False)])
+def test_a_channel_that_is_known_only_by_a_variable_s_name_may_be_given_another(compare, address, blocks):
+    rates = 'os.environ["RATES_ADDR"]'
+    files = edited(RPCS, ("till/main.py", '"rates:50051"', rates), ("till/main.py", "import grpc", "import os, grpc"))
+    diff = compare(files, ("till/main.py", '"parcels:50051"', address + rates))
+    assert [row[1] for row in verdicts(diff) if row[0] == "dangling_call"] == [blocks]

@@ -42,6 +42,43 @@ NODE = {"app/package.json": '{"name": "app", "dependencies": {"axios": "1", "@an
 URL = '"http://shop/order"'
 
 READERS = {
+    "go struct with no name": {
+        "main.go": f"""
+        package main
+        import ("encoding/json"; "fmt"; "net/http")
+        func main() {{
+            resp, _ := http.Get({URL})
+            var out struct {{
+                Rows []struct {{ Cost int `json:"price"` }} `json:"lines"`
+            }}
+            json.NewDecoder(resp.Body).Decode(&out)
+            fmt.Println(out.Rows[0].Cost) // HERE
+        }}
+        """
+    },
+    "angular observable": {
+        "cart.component.ts": f"""
+        import {{ HttpClient }} from "@angular/common/http";
+        export class Cart {{
+          order$ = this.http.get<any>({URL});
+          constructor(private http: HttpClient) {{}}
+        }}
+        """,
+        "cart.component.html": """
+        @if (order$ | async; as order) { @for (line of order.lines; track $index) {
+          {{ line.price }} <!-- HERE -->
+        } }
+        """,
+    },
+    "svelte unpacking": {
+        "Cart.svelte": f"""
+        <script>
+          let order;
+          fetch({URL}).then((r) => r.json()).then((body) => {{ order = body; }});
+        </script>
+        {{#each order.lines as {{ price: cost }}}}{{cost}}{{/each}} <!-- HERE -->
+        """
+    },
     "comprehension": {
         "main.py": f"""
         import requests
@@ -240,6 +277,35 @@ def test_only_the_field_that_is_read_blocks(compare, files):
     reader = only(only(compare(system(files), without("price")).blocking).consumers)
     assert (reader.effect, list(map(str, reader.reads))) == ("broken", marked(files))
     assert only(only(compare(system(files), without("spare")).changes).consumers).effect == "unaffected"
+
+
+LOADED = f"export async function load() {{ return {{ order: await (await fetch({URL})).json() }}; }}"
+PAGES = {
+    "await": {"Cart.svelte": f"<script>{LOADED}</script>\n{{#await load() then data}}{{data.order.lines[0].price}}"},
+    "sveltekit": {"+page.js": LOADED, "+page.svelte": "<script>export let data;</script>\n{data.order.lines[0].price}"},
+}
+
+
+@pytest.mark.parametrize("files", PAGES.values(), ids=PAGES)
+def test_markup_reads_what_a_function_returns(compare, files):
+    reader = only(only(compare(system(files), without("price")).blocking).consumers)
+    assert list(map(str, reader.reads)) == [f"app/{list(files)[-1]}:2"]
+    assert not compare(system(files), without("spare")).blocking
+
+
+def test_an_extract_holds_the_reads_that_a_scan_stops_short_of(tmp_path):
+    chain = {f"step{n}.py": f"from step{n + 1} import show as on\ndef show(order):\n    on(order)\n" for n in range(9)}
+    chain["step9.py"] = 'def show(order):\n    print(order["lines"][0]["price"])\n'
+    files = system({"main.py": f"import requests, step0\nstep0.show(requests.get({URL}).json())\n"} | chain)
+    write(tmp_path, files)
+    (call,) = [one for one in cg.scan(tmp_path / "app", cache=False).contracts if one.usage]
+    assert call.usage.is_cut_short
+    cg.save_extract(tmp_path / "app", tmp_path / "app.json", cache=False)
+    before = cg.scan(tmp_path / "shop", tmp_path / "app.json", cache=False)
+    write(tmp_path, edited(files, without("price")))
+    after = cg.scan(tmp_path / "shop", tmp_path / "app.json", cache=False)
+    reader = only(only(cg.diff(before, after, tests=False).blocking).consumers)
+    assert list(map(str, reader.reads)) == ["app/step9.py:2"]
 
 
 def test_snapshots_give_the_same_verdicts_without_source(compare, tmp_path):

@@ -108,6 +108,35 @@ SERVERS = {
         },
         "",
     ),
+    "rails by convention": (
+        {
+            "quotes/Gemfile": "gem 'rails'\n",
+            "quotes/config/routes.rb": "Rails.application.routes.draw do\n  get 'latest', to: 'quotes#show'\nend\n",
+            "quotes/app/controllers/quotes_controller.rb": """
+                class QuotesController < ApplicationController
+                  def show
+                    render json: @quote
+                  end
+                end
+                """,
+            "quotes/app/serializers/quote_serializer.rb": """
+                class QuoteSerializer < ActiveModel::Serializer
+                  attributes :size, :bid
+                end
+                """,
+        },
+        "",
+    ),
+    "anonymous object": (
+        {
+            "quotes/quotes.csproj": '<Project Sdk="Microsoft.NET.Sdk.Web" />',
+            "quotes/Program.cs": """
+                var app = WebApplication.Create();
+                app.MapGet("/latest", () => Results.Ok(new { Best = new { Size = 2, bid = 1 } }));
+                """,
+        },
+        '["best"]',
+    ),
 }
 
 

@@ -148,3 +148,71 @@ def test_a_header_that_a_caller_sends_may_be_required_but_not_renamed(compare):
 
 def test_a_header_s_value_is_not_stored(compare):
     assert b"north-branch" not in compare.scan(WITH_HEADER).to_json()
+
+
+@pytest.mark.parametrize(
+    ("call", "header", "effect"),
+    [
+        ("requests.get(URL)", "x_tenant", "broken"),
+        ('requests.get(URL, headers={"X-Branch": "a"})', "x_tenant", "broken"),
+        ("requests.get(URL)", "user_agent", "unknown"),
+        ("requests.get(URL, auth=signer)", "x_tenant", "unknown"),
+        ("requests.get(URL, headers={**common})", "x_tenant", "unknown"),
+        ("requests.get(URL, **options)", "x_tenant", "unknown"),
+        ("requests.Session().get(URL)", "x_tenant", "unknown"),
+    ],
+)
+def test_a_newly_required_header_breaks_a_caller_whose_headers_are_all_known(compare, call, header, effect):
+    caller = f'import requests\nURL = "http://stock/levels/a"\n{call}\n'
+    files = edited(WITH_HEADER, ("till/sale.py", caller), ("till/tests/test_sale.py", ""))
+    require = ("stock/main.py", "level(sku: str)", f"level(sku: str, {header}: str = Header())")
+    assert fates(only(compare(files, require).changes)) == [("till", "till/sale.py:3", effect)]
+
+
+def test_a_key_that_a_new_middleware_takes_does_not_block(compare):
+    middleware = "app.use((req, res, next) => { req.query.shelf_code = req.query.shelf; next(); });\napp.get("
+    edits = ("desk/main.py", "shelf_code", "shelf"), ("lookup/main.js", "app.get(", middleware)
+    assert verdicts(compare(CALLER | HANDLERS["express"], *edits)) == [("dangling_call", False, AT_CALLER)]
+
+
+def test_a_key_that_a_field_takes_as_an_alias_does_not_block(compare):
+    alias = 'sku: str = Field(validation_alias=AliasChoices("sku", "code"))\n\n\n        @app.get("/levels'
+    files = edited(SHOP, ("stock/main.py", 'sku: str\n\n\n        @app.get("/levels', alias))
+    assert not compare(files, ("till/sale.py", '"sku"', '"code"')).blocking
+
+
+def test_a_converter_that_was_there_before_may_restyle_a_key(compare):
+    files = CALLER | HANDLERS["flask"] | {"desk/hooks.py": "from humps import decamelize\n"}
+    diff = compare(files, ("desk/main.py", "shelf_code", "shelfCode"))
+    assert verdicts(diff) == [("dangling_call", False, AT_CALLER)]
+
+
+PAGE = edited(
+    SHOP,
+    ("till/package.json", '{"name": "till"}'),
+    ("till/page.js", 'fetch("http://stock/levels/a").then((r) => r.json()).then((level) => {\n  READ;\n});\n'),
+    ("till/page.js", "READ", "console.log(level.shelf_code)"),
+)
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        "console.log(level.shelfCode ??\n  level.shelf_code)",
+        "console.log({...level, shelfCode: level.shelf_code}.shelfCode)",
+        "console.log({...level, label: 1}.label)",
+    ],
+)
+def test_a_read_of_a_fallback_or_of_a_copy_s_own_key_is_no_break(compare, read):
+    assert verdicts(compare(PAGE, ("till/page.js", "console.log(level.shelf_code)", read))) == []
+
+
+def test_a_provider_may_send_both_spellings(compare):
+    both = ("stock/main.py", "updated_by: str", "updated_by: str\n            shelfCode: str")
+    assert verdicts(compare(PAGE, both, ("till/page.js", "shelf_code", "shelfCode"))) == []
+
+
+@pytest.mark.parametrize(("use", "blocks"), [("", False), ("print(overdue())\n", True)])
+def test_a_call_ahead_of_its_route_blocks_once_something_calls_it(compare, use, blocks):
+    stub = 'import requests\ndef overdue():\n    return requests.get("http://stock/late").json()\n'
+    assert verdicts(compare(SHOP, ("till/loans.py", stub + use))) == [("dangling_call", blocks, "till/loans.py:3")]

@@ -51,3 +51,28 @@ def test_an_enum_that_keeps_its_numbers_may_be_renamed(compare):
     files = edited(POST, ("protos/post.proto", proto), ("kiosk/post.proto", proto))
     assert not compare(files, ("protos/post.proto", "FEE_FLAT", "FLAT")).blocking
     assert compare(files, ("protos/post.proto", "FEE_FLAT = 1", "FEE_FLAT = 2")).blocking
+
+
+EVENTS = {
+    "compose.yaml": compose("depot", "ledger"),
+    "events.proto": 'syntax = "proto3";\npackage post;\nmessage Sent {\n string code = 1;\n string note = 2;\n}\n',
+    "depot/requirements.txt": "kafka-python\n",
+    "depot/main.py": 'from kafka import KafkaProducer\nKafkaProducer().send("sent", build())\n',
+    "ledger/requirements.txt": "kafka-python\n",
+    "ledger/main.py": """
+        from kafka import KafkaConsumer
+        import events_pb2
+        for message in KafkaConsumer("sent"):
+            print(events_pb2.Sent.FromString(message.value).code)
+        """,
+}
+
+
+def test_a_message_that_only_a_topic_carries_is_compared(compare):
+    change = only(compare(EVENTS, ("events.proto", "string code = 1;", "")).blocking)
+    assert fates(change) == [("ledger", "ledger/main.py:3", "broken", "ledger/main.py:4")]
+    assert not compare(EVENTS, ("events.proto", "string note = 2;", "")).blocking
+
+
+def test_a_topic_s_field_that_is_renamed_and_keeps_its_number_is_no_break_once_its_reader_follows(compare):
+    assert not compare(EVENTS, ("events.proto", "code", "label"), ("ledger/main.py", ".code", ".label")).blocking

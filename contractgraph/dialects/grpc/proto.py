@@ -37,7 +37,7 @@ def _definitions(view: CodeView) -> Iterator[RpcDefinition | Described]:
                     RpcHttpBinding(verb, _route(o.value)) for o in rules if (verb := o.path[-1].upper()) in METHODS
                 ),
             )
-    if proto.services:
+    if proto.services or proto.types:
         yield Described(site=Site(view.path, 1), schema=proto_schema(view, proto))
 
 
@@ -58,7 +58,9 @@ def _client_protos(view: CodeView) -> Iterator[ClientProto]:
 
 
 PLUGINS = (
-    grpc_dialect("proto", BY_FILENAME, _definitions, requires=("service",), filenames=("*.proto",), origin=Origin.IDL),
+    grpc_dialect(
+        "proto", BY_FILENAME, _definitions, requires=("service", "message"), filenames=("*.proto",), origin=Origin.IDL
+    ),
     grpc_dialect(
         "msbuild-proto",
         BY_FILENAME,

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from attrs import evolve
+
 from contractgraph.dialects.serialisers.common import NOTHING, behind, body, body_or_query, library, query, response
 from contractgraph.model.schemas import Field, Payload, Type, union
 from contractgraph.semantics.shapes import Serialiser
@@ -29,7 +31,7 @@ def _class(declared: WrittenClass) -> Type | None:
         if one.traits & (Trait.PROPERTY | Trait.GETTER) and is_public and not is_ignored:
             required = Trait.REQUIRED in one.traits or bool(one.decorator("Required", "JsonRequired"))
             required |= one.decorator("JsonProperty").argument(None, "Required").name in ("Always", "AllowNull")
-            camel, always = one.name[:1].lower() + one.name[1:], not condition.startswith("WhenWriting")
+            camel, always = _camel(one.name), not condition.startswith("WhenWriting")
             parts += one.field(one.type.shape, _alias(one), name=camel, required=required, always=always)
     return record(declared.site, parts)
 
@@ -58,7 +60,17 @@ def _payloads(handler: WrittenFunction) -> Iterator[Payload]:
             yield query(handler, field)
         elif not handler.is_in_a_path(one.name):
             yield from body_or_query(handler, type, field)
-    yield response(behind(next(_documented(handler), handler.returns).shape, handler, "Ok"))
+    yield response(_in_camel_case(behind(next(_documented(handler), handler.returns).shape, handler, "Ok")))
+
+
+def _in_camel_case(type: Type) -> Type:
+    """ASP.NET writes an anonymous object's `new { UnitPrice = 1 }` as `unitPrice`, as it does a class's property."""
+    fields = (evolve(one, name=_camel(one.name), type=_in_camel_case(one.type)) for one in type.fields)
+    return evolve(type, fields=tuple(fields))
+
+
+def _camel(name: str) -> str:
+    return name[:1].lower() + name[1:]
 
 
 def _documented(handler: WrittenFunction) -> Iterator[Syntax]:

@@ -3,19 +3,28 @@
 from collections.abc import Iterator
 
 from contractgraph.dialects.serialisers.common import response
-from contractgraph.model.schemas import ANY, Field, Payload, Type, array_of, unread
+from contractgraph.languages import ir
+from contractgraph.model.schemas import ANY, Field, Form, Payload, Type, array_of, unread
 from contractgraph.semantics.shapes import UNDECLARED, Serialiser
 from contractgraph.semantics.syntax import Syntax, WrittenClass, WrittenFunction, record
-from contractgraph.semantics.value_shapes import shape_of_value
+from contractgraph.semantics.value_shapes import origin_of, shape_of_value
+from contractgraph.support.words import words
 
 _LISTS_FIELDS = ("attributes", "fields")
 _NAMES_FIELD = ("attribute", "field", "identifier", "has_one", "belongs_to", "has_many", "association")
+_ACTIVE_MODEL = "ActiveModel.Serializer"
+_FINDS_ONE = ("find", "find_by", "find_by!", "first", "last", "create", "create!")
+_FINDS_MANY = ("all", "where", "order", "limit", "includes")
 _SUCCESS = ("ok", "created", "accepted", "200", "201", "202")
+
+
+def _descends_from(declared: WrittenClass, *paths: str) -> bool:
+    return any(base.path in paths for one in declared.lineage() for base in one.bases)
 
 
 def _serialiser(declared: WrittenClass) -> Type | None:
     lineage = declared.lineage()
-    if not any(base.path in ("ActiveModel.Serializer", "Blueprinter.Base") for one in lineage for base in one.bases):
+    if not _descends_from(declared, _ACTIVE_MODEL, "Blueprinter.Base"):
         return None
     parts: list[Field | Type] = [base.shape for base in declared.bases if len(lineage) > 1]
     for call in declared.calls:
@@ -39,7 +48,26 @@ def _rendered(call: Syntax) -> Type:
         return array_of(each.shape)
     if one := call.argument(None, "serializer"):
         return one.shape
-    return shape_of_value(call.argument(None, "json"))
+    value = call.argument(None, "json")
+    shape = shape_of_value(value)
+    return _by_convention(value) or shape if shape.form is not Form.OBJECT else shape
+
+
+def _by_convention(value: Syntax) -> Type | None:
+    """`render json: Order.find(id)` and `render json: @order` use `OrderSerializer`, if there is one."""
+    origin = origin_of(value)
+    if origin.is_call and origin.name in (*_FINDS_ONE, *_FINDS_MANY):
+        model = origin.chain[-1].receiver.name
+    elif isinstance(value.node, ir.Member) and value.node.target is ir.THIS and not value.is_call:
+        model = "".join(word.title() for word in words(value.name))
+    else:
+        return None
+    type = value.at(ir.Name(f"{model}Serializer")).value.type
+    declared = type and value.reader.written_class(type.scope)
+    if not (type and declared and _descends_from(declared, _ACTIVE_MODEL)):
+        return None
+    shape = value.reader.reference_to(type.scope)
+    return array_of(shape) if origin.is_call and origin.name in _FINDS_MANY else shape
 
 
 def _serialised(value: Syntax) -> Type | None:

@@ -20,8 +20,12 @@ _UNTYPED = (".py", ".rb", ".js", ".ts", ".mjs", ".cjs")
 
 
 def payload_uses(facts: Iterable[Fact], code: CodeView) -> Iterator[PayloadUse]:
-    starts = sorted(set(filter(None, map(_start_of, facts))))
+    starts = starts_in(facts)
     return followed(starts, code, SCAN) if starts else iter(())
+
+
+def starts_in(facts: Iterable[Fact]) -> list[Start]:
+    return sorted(set(filter(None, map(_start_of, facts))))
 
 
 def followed(starts: Sequence[Start], code: CodeView, effort: Effort) -> Iterator[PayloadUse]:

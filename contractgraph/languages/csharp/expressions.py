@@ -345,7 +345,9 @@ class CSharpExpressionLowerer(Lowerer):
         return self.value(self.first(key) if key.type == "element_binding_expression" else key), value
 
     def on_anonymous_object_creation_expression(self, node: Node) -> ir.Expression:
-        return ir.Record(tuple(self._members(self.children(node))))
+        parts = self.children(node)
+        values = [one for one in parts if not (one.next_sibling and one.next_sibling.type == "=")]
+        return ir.Record(tuple(self._members(parts)), tuple(map(line, (node, *values))))
 
     def _members(self, nodes: Iterable[Node]) -> Iterator[tuple[ir.Expression, ir.Expression]]:
         name = ""

@@ -15,10 +15,10 @@ _MAX_BASES = 20
 
 
 def named_type(type: Type) -> Type | None:
-    """The project's own type in a shape such as a list of it."""
+    """The project's own type in a shape such as a list of it. Go often writes a struct out, with no name."""
     while type.form is Form.ARRAY:
         type = type.items[0]
-    return type if type.form is Form.REFERENCE else None
+    return type if type.form is Form.REFERENCE or (type.fields and type.site) else None
 
 
 def type_name(type: Type) -> str:

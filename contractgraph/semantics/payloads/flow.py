@@ -112,7 +112,7 @@ class Flow:
             return held.item if is_item else None
         if name.isdigit() or (name == "Result" and held.type and self._on_the_wire(held.type, name)[0] == name):
             return held
-        if name.startswith("<"):
+        if name.startswith("<") or name in held.replaced:
             return None
         if held.layer is not PayloadLayer.BODY:
             if name in (names.MESSAGE_BODY_MEMBERS if held.layer is PayloadLayer.MESSAGE else names.BODY_MEMBERS):
@@ -125,7 +125,7 @@ class Flow:
         name, type = self._on_the_wire(held.type, name)
         path = (*held.path, name)
         self.reads.add(FieldRead(path, site, is_tested))
-        return held._replace(layer=PayloadLayer.BODY, path=path, type=type)
+        return held._replace(layer=PayloadLayer.BODY, path=path, type=type, replaced=frozenset())
 
     def _on_the_wire(self, type: Type | None, name: str) -> tuple[str, Type | None]:
         for field, _ in fields_of(type, self.reader) if type else ():
@@ -168,7 +168,7 @@ class Flow:
                 self.functions.returned(point.scope, held)
             case ir.Record():
                 for keys in _keys_of(node, parent):
-                    self.add(parent, point, held.within(*keys))
+                    self.add(parent, point, held.within(*keys) if keys else _spread(held, node, parent))
             case ir.Sequence() if len(parent.items) > 1 and not isinstance(node, ir.Spread):
                 self.add(parent, point, held.within(str(parent.items.index(node))))
             case ir.Sequence() | ir.Spread():
@@ -200,6 +200,15 @@ def _keys_of(value: ir.Expression, record: ir.Record) -> Iterator[tuple[str, ...
     for key, entry in record.entries:
         if entry is value:
             yield (str(key.value),) if isinstance(key, ir.Literal) else ()
+
+
+def _spread(held: Held, value: ir.Expression, record: ir.Record) -> Held:
+    """The keys that are written after a spread take the place of the payload's."""
+    position = next(at for at, (_, entry) in enumerate(record.entries) if entry is value)
+    if held.inside or record.entries[position][0] is not None:
+        return held
+    later = {str(key.value) for key, _ in record.entries[position:] if isinstance(key, ir.Literal)}
+    return held._replace(replaced=held.replaced | later)
 
 
 def _tests(parent: ir.Statement, node: ir.Expression) -> bool:

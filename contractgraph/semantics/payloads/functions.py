@@ -11,6 +11,7 @@ from contractgraph.model.sites import Site
 from contractgraph.semantics.frames import Caller
 from contractgraph.semantics.payloads.held import Entered, Held
 from contractgraph.semantics.payloads.parents import first_value, home_of
+from contractgraph.semantics.payloads.stores import is_page_loader
 from contractgraph.semantics.project import Project
 from contractgraph.semantics.scopes import CallSite, Point, Scope
 from contractgraph.semantics.values import AbstractValue, Api, ClassValue, Closure, non_null_options
@@ -176,6 +177,8 @@ class Functions:
         elif function.name in names.COMPONENT_SETUP and function.file.path.endswith(".vue") and held.inside:
             flow.stores.field(function.file.top, held.inside[0], held._replace(inside=held.inside[1:]))
         else:
+            if not is_entered and not held.callers:
+                flow.stores.to_markup(function, held)
             self._to_callers(function, held)
 
     def _to_callers(self, function: Scope, held: Held) -> None:
@@ -212,6 +215,8 @@ class Functions:
         callers = flow.evaluator.callers.of(function) if name else ()
         yield from ((caller, held._replace(entered=())) for caller in callers)
         is_registered = isinstance(function.node, ir.FunctionDef) and bool(function.node.decorators)
+        is_entry = name in names.CALLED_BY_FRAMEWORK or is_page_loader(function)
+        is_registered |= is_entry and not callers and function.parent is function.file.top
         if flow.project.is_published(path) or (is_registered and not function.traits & ir.Trait.ABSTRACT):
             flow.escape(held, f"is returned by {name}, which is called from outside")
         elif not callers and paths == [path] and len(flow.project.find_all(path, r"\bNAME\b", name)) == 1:

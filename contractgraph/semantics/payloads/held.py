@@ -37,6 +37,8 @@ class Held(NamedTuple):
     entered: tuple[Entered, ...] = ()
     callers: tuple[Site, ...] = ()
     """The calls of the wrappers around the request that it has yet to be returned to, innermost first."""
+    replaced: frozenset[str] = frozenset()
+    """The keys that a copy such as `{...order, label: x}` has values of its own for."""
 
     def within(self, *keys: str) -> Held:
         return self._replace(inside=(*keys, *self.inside))

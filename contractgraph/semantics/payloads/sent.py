@@ -113,8 +113,7 @@ class _Request:
             self.fields = [one if one.path or one.label != BODY else evolve(one, media=media) for one in self.fields]
         elif is_known and _WITH_BODY.match(name) and node not in call.point.scope.file.chained:
             self.fields.append(SentField(BODY, (), self.site))
-        if "headers" in options:
-            self._header_names(options["headers"])
+        self._header_names(options.get("headers"), is_known and self._sends_only_own_headers(call, options))
         is_known = is_known and self._can_only_be_in_url(call, options)
         query = next((options[key] for key in names.QUERY_ARGUMENTS if key in options), None)
         if query:
@@ -151,10 +150,26 @@ class _Request:
             and not self.evaluator.project.mentions(file.path, "searchParams")
         )
 
-    def _header_names(self, headers: Lazy) -> None:
-        """Their values are often secrets, and a session, an interceptor or a gateway may add more of them."""
-        self.fields.append(SentField(HEADER, (), self.site, is_open=True))
-        for value, _ in non_null_options(headers.get()):
+    def _sends_only_own_headers(self, call: Invocation, options: dict[str, Lazy]) -> bool:
+        """A session, a client's defaults, an interceptor or an `auth` object may add more."""
+        if ir.last_name(call.node) not in names.PLAIN_SENDERS or not options.keys() <= names.HEADERLESS_OPTIONS:
+            return False
+        if call.point.scope.file.language.name not in ("python", "javascript"):
+            return False
+        callee = call.thunk(call.node.callee).get()
+        return isinstance(callee, Api) and all(map(names.SESSIONLESS.fullmatch, callee.paths))
+
+    def _header_names(self, headers: Lazy | None, is_complete: bool) -> None:
+        """Their values are left out, since they are often secrets."""
+        values = [value for value, _ in non_null_options(headers.get())] if headers else []
+        # An object in a variable may have gained keys since it was written.
+        is_written_out = isinstance(headers, Thunk) and isinstance(headers.node, ir.Record)
+        if headers and not (is_written_out and values):
+            is_complete = False
+        is_complete &= all(isinstance(one, RecordValue) and not self._has_unknown_keys(one) for one in values)
+        if headers or is_complete:
+            self.fields.append(SentField(HEADER, (), self.site, is_open=not is_complete))
+        for value in values:
             entries = self.evaluator.members.entries(value) if isinstance(value, RecordValue) else {}
             for name, entry in entries.items():
                 self.fields.append(SentField(HEADER, (name.lower(),), _site_of(entry, self.site), is_open=True))

@@ -188,6 +188,16 @@ class Stores:
                         return True
         return False
 
+    def to_markup(self, function: Scope, held: Held) -> None:
+        """A component's markup may call its functions, and a SvelteKit page gets as `data` what its `load` returns."""
+        path = function.file.path
+        if is_page_loader(function):
+            page = self.flow.project.file(posixpath.join(posixpath.dirname(path), f"{_stem(path)}.svelte"))
+            if page:
+                self.field(page.top, "data", held)
+        elif function.name and function.parent is function.file.top and path.endswith(COMPONENTS):
+            self._template(path, function.name, held)
+
     def _templates_of(self, owner: Scope, line: int) -> list[str]:
         """A component's own markup, the file of its name beside it, or the views of a Rails controller's action."""
         project, path = self.flow.project, owner.file.path
@@ -241,6 +251,10 @@ class Stores:
         is_new = (place, name, held) not in self._seen
         self._seen.add((place, name, held))
         return is_new
+
+
+def is_page_loader(function: Scope) -> bool:
+    return function.name == "load" and _stem(function.file.path) in ("+page", "+layout")
 
 
 def _reads_in(project: Project, path: str) -> list[TemplateRead]:

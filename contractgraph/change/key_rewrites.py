@@ -1,0 +1,47 @@
+"""Signs that a key which seems to miss its other side is renamed on the way, by code that isn't followed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from contractgraph.change.comparison import Comparison
+from contractgraph.change.mentions import Mentions
+from contractgraph.codemap.edits import is_source
+from contractgraph.model.sites import Site
+
+_STYLES = ("camel", "snakecase", "humps")
+_CONVERTERS = frozenset(
+    {
+        *("humps", "camelize", "decamelize", "camelizeKeys", "decamelizeKeys", "camelcaseKeys", "snakecaseKeys"),
+        *("applyCaseMiddleware", "mapKeys", "transform_keys", "deep_transform_keys"),
+        *("toCamel", "toCamelCase", "toSnake", "toSnakeCase", "snakeToCamel", "camelToSnake"),
+        *("snake_to_camel", "camel_to_snake"),
+    }
+)
+
+
+def may_convert_keys(comparison: Comparison, *services: str) -> bool:
+    """Whether the services have, or the change writes, something that turns `userId` into `user_id` or back."""
+    edits, mentions = comparison.edits, Mentions(comparison)
+    for file in filter(is_source, edits.files):
+        if edits.after(file).spells_any(edits.written(file), _STYLES):
+            return True
+    return any(mentions.in_service(service, _CONVERTERS) for service in services)
+
+
+def may_be_taken(comparison: Comparison, service: str, key: str, taken_at: Iterable[Site]) -> bool:
+    """Whether a provider may take a key that its handler isn't seen to: by an alias, a middleware or a helper.
+
+    The key is in a string beside the keys that it does take, or the change reads it somewhere in the provider.
+    """
+    edits, mentions = comparison.edits, Mentions(comparison)
+    for site in taken_at:
+        if site in edits.after(site.file).uses_in_strings(key):
+            return True
+    for file in filter(is_source, comparison.edited_in(service)):
+        text = edits.after(file)
+        quoted = text.uses_in_strings(key)
+        for site in text.uses(key) if mentions.is_own(file) else ():
+            if edits.touches(site) and (site in quoted or text.uses_member(site.line, [key])):
+                return True
+    return False

@@ -28,6 +28,7 @@ _TOLERATED_SHARE = 0.1
 """Where more of the calls to a service seemed to dangle already, it is likelier that we miss some of its routes."""
 _CALLS_TO_WARN, _CALLS_TO_BLOCK = 3, 5
 """How many other calls of a client one service must answer, for a new call to be meant for it too."""
+_REWRITES = ("replace", "rewrite", "stripprefix", "trimprefix", "removeprefix", "pathbase")
 
 
 class _Miss(NamedTuple):
@@ -54,6 +55,7 @@ def dangling_calls(comparison: Comparison) -> Iterator[Change]:
         )
         # A stub that is written ahead of its route, and that nothing calls yet, can't fail.
         is_sure = is_sure and any(one.consumer.usage is None or one.consumer.usage.is_called for one in found)
+        is_sure = is_sure and not _may_be_rewritten(comparison, found[0].consumer, target)
         consumers = distinct(consumer_of(one.consumer, Effect.BROKEN, is_candidate=not is_sure) for one in found)
         consumers = tuple(with_definitions(comparison, consumer) for consumer in consumers)
         edited = (site for one in consumers for site in one.defined_at if comparison.edits.touches(site))
@@ -138,6 +140,18 @@ def _may_be_served(comparison: Comparison, consumer: Contract, target: str) -> b
             if is_read and not text.text.startswith("/"):
                 continue
             if last in text.text.split("/") and text.site not in known and comparison.edits.touches(text.site):
+                return True
+    return False
+
+
+def _may_be_rewritten(comparison: Comparison, call: Contract, target: str) -> bool:
+    """Whether the change makes the target take the call's first segment off, as in `url.replace("/v2", "")`."""
+    if not isinstance(call.address, HttpCall) or not call.address.path:
+        return False
+    for file in filter(is_source, comparison.edited_in(target)):
+        source = comparison.edits.after(file)
+        for site in filter(comparison.edits.touches, source.uses(call.address.path[0])):
+            if source.spells_any([site.line], _REWRITES):
                 return True
     return False
 

@@ -10,6 +10,7 @@ from contractgraph.codemap.edits import is_source
 from contractgraph.model.sites import Site
 
 _STYLES = ("camel", "snakecase", "humps")
+_KEYS_OF_FAILURES = ("error", "errors", "message", "detail")
 _CONVERTERS = frozenset(
     {
         *("humps", "camelize", "decamelize", "camelizeKeys", "decamelizeKeys", "camelcaseKeys", "snakecaseKeys"),
@@ -43,5 +44,20 @@ def may_be_taken(comparison: Comparison, service: str, key: str, taken_at: Itera
         quoted = text.uses_in_strings(key)
         for site in text.uses(key) if mentions.is_own(file) else ():
             if edits.touches(site) and (site in quoted or text.uses_member(site.line, [key])):
+                return True
+    return False
+
+
+def may_be_given(comparison: Comparison, provider: str, consumer: str, key: str) -> bool:
+    """Whether a response may have a key that its shape lacks: it is a failure's, or a middleware or a hook adds it."""
+    if key in _KEYS_OF_FAILURES:
+        return True
+    edits, mentions = comparison.edits, Mentions(comparison)
+    for service in (provider, consumer):
+        for file in filter(is_source, comparison.edited_in(service)):
+            text = edits.after(file)
+            written = [site for site in text.uses(key) if edits.touches(site) and mentions.is_own(file)]
+            # A page may be in the same service as its API, so there only an assignment counts.
+            if any(service != consumer or text.assigns_member(site.line, key) for site in written):
                 return True
     return False

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from contractgraph.change.comparison import Comparison
 from contractgraph.change.consumers import distinct
-from contractgraph.change.key_rewrites import may_be_taken
+from contractgraph.change.key_rewrites import may_be_given, may_be_taken
 from contractgraph.change.operations import severity_for
 from contractgraph.change.request_handlers import TakenKeys, keys_taken
 from contractgraph.change.sides import ContractName, IndexedSystem
@@ -67,10 +67,11 @@ def _consumer(finding: FieldFinding, is_sure: bool) -> Consumer:
 def _is_lost(comparison: Comparison, operation: ContractName, finding: FieldFinding) -> bool:
     if not _replaces(comparison, operation, finding):
         return False
+    key = finding.field.rpartition(".")[2]
     if finding.part is not Part.REQUEST:
-        return True
+        return not may_be_given(comparison, operation.service, finding.consumer, key)
     taken = keys_taken(comparison.after, [operation], BODY).get(operation, TakenKeys())
-    return not may_be_taken(comparison, operation.service, finding.field.rpartition(".")[2], taken.sites.values())
+    return not may_be_taken(comparison, operation.service, key, taken.sites.values())
 
 
 def _replaces(comparison: Comparison, operation: ContractName, finding: FieldFinding) -> bool:

@@ -140,6 +140,9 @@ class FileQueries:
     def uses_member(self, line: int, names: Collection[str]) -> bool:
         return self._has(line, rf"(?:\.|::|->)\s*{_any_of(names)}\b")
 
+    def assigns_member(self, line: int, name: str) -> bool:
+        return self._has(line, rf"""(?:\.{re.escape(name)}|\[["':]{re.escape(name)}["']?\])\s*=(?!=)""")
+
     def _has(self, line: int, pattern: str) -> bool:
         return re.search(pattern, self._source.lines(line)) is not None
 

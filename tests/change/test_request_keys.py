@@ -216,3 +216,24 @@ def test_a_provider_may_send_both_spellings(compare):
 def test_a_call_ahead_of_its_route_blocks_once_something_calls_it(compare, use, blocks):
     stub = 'import requests\ndef overdue():\n    return requests.get("http://stock/late").json()\n'
     assert verdicts(compare(SHOP, ("till/loans.py", stub + use))) == [("dangling_call", blocks, "till/loans.py:3")]
+
+
+@pytest.mark.parametrize(
+    ("key", "more", "blocks"),
+    [
+        ("stamp", ("till/hooks.js", ""), True),
+        ("detail", ("till/hooks.js", ""), False),
+        ("stamp", ("till/hooks.js", "onResponse((body) => { body.stamp = 1; });"), False),
+        ("stamp", ("stock/hooks.py", 'def after(body):\n    return {**body, "stamp": 1}\n'), False),
+    ],
+)
+def test_a_read_that_the_shape_lacks_blocks_unless_something_else_may_give_it(compare, key, more, blocks):
+    diff = compare(PAGE, ("till/page.js", "shelf_code", key), more)
+    assert verdicts(diff) == [("dangling_call", blocks, "till/page.js:2")]
+
+
+@pytest.mark.parametrize(("step", "blocks"), [("log(req.url)", True), ('req.url = req.url.replace("/v2", "")', False)])
+def test_a_new_prefix_blocks_unless_its_server_now_takes_it_off(compare, step, blocks):
+    middleware = ("lookup/main.js", "app.get(", f"app.use((req, res, next) => {{ {step}; next(); }});\napp.get(")
+    diff = compare(CALLER | HANDLERS["express"], ("desk/main.py", "/books", "/v2/books"), middleware)
+    assert verdicts(diff) == [("dangling_call", blocks, AT_CALLER)]

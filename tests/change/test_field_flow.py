@@ -294,9 +294,9 @@ def test_markup_reads_what_a_function_returns(compare, files):
 
 
 def test_an_extract_holds_the_reads_that_a_scan_stops_short_of(tmp_path):
-    chain = {f"step{n}.py": f"from step{n + 1} import show as on\ndef show(order):\n    on(order)\n" for n in range(9)}
-    chain["step9.py"] = 'def show(order):\n    print(order["lines"][0]["price"])\n'
-    files = system({"main.py": f"import requests, step0\nstep0.show(requests.get({URL}).json())\n"} | chain)
+    store = f"import requests\nclass Cart:\n    def load(self):\n        self.order = requests.get({URL}).json()\n"
+    page = 'from store import Cart\ndef show(cart):\n    print(cart.order["lines"][0]["price"])\n'
+    files = system({"store.py": store, "page.py": page})
     write(tmp_path, files)
     (call,) = [one for one in cg.scan(tmp_path / "app", cache=False).contracts if one.usage]
     assert call.usage.is_cut_short
@@ -305,7 +305,7 @@ def test_an_extract_holds_the_reads_that_a_scan_stops_short_of(tmp_path):
     write(tmp_path, edited(files, without("price")))
     after = cg.scan(tmp_path / "shop", tmp_path / "app.json", cache=False)
     reader = only(only(cg.diff(before, after, tests=False).blocking).consumers)
-    assert list(map(str, reader.reads)) == ["app/step9.py:2"]
+    assert list(map(str, reader.reads)) == ["app/page.py:3"]
 
 
 def test_snapshots_give_the_same_verdicts_without_source(compare, tmp_path):

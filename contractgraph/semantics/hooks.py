@@ -185,6 +185,9 @@ class Hooks:
         return _first(row.rule(Value(value, point, frame)) for row in matching)
 
     def changed(self, value: AbstractValue, name: str, new: Thunk) -> AbstractValue | None:
+        if isinstance(value, Api) and value.is_untyped and value.hole:
+            # What a method of an unknown object returns may be a URL too.
+            value = Text((value.hole,))
         matching = self._find(Sets, name) if isinstance(value, Text) else ()
         return _first(row.rule(*(Value(raw, new.point, new.frame) for raw in (value, new.get()))) for row in matching)
 

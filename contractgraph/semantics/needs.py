@@ -47,7 +47,9 @@ def needs_of(
     keys = [key for key, typed, _ in inspected if found or typed or may_be_operation(chain.call_site)]
     needs += [Need(evaluator.owners[key], is_aside=True) for key in keys if key in evaluator.owners]
     last = call_sites[-1].point.scope
-    generated = evaluator.project.is_generated(last.file.path)
+    # Once the call stands at a hand-written line, a generated constructor or injector only gives it values.
+    is_generated = evaluator.project.is_generated
+    generated = is_generated(last.file.path) and is_generated(chain.roles()[0][0].site.file)
     if found and (generated or _callers_choose_object(needs, chain, context)):
         # The caller decides which object this is, and for generated code it is the site.
         functions = (scope for scope in last.outwards() if scope.is_function and scope.name)

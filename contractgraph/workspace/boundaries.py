@@ -17,6 +17,7 @@ from contractgraph.workspace.layout import SourceTree, is_supporting
 from contractgraph.workspace.manifest_modules import from_manifests
 from contractgraph.workspace.manifests import read_manifests
 from contractgraph.workspace.manifests.base import Manifest
+from contractgraph.workspace.own_packages import admit_linked_packages, follow_vendored_packages
 from contractgraph.workspace.programs import scripted_entry_points, split_programs, workload_programs
 from contractgraph.workspace.tree import Tree
 from contractgraph.workspace.undeclared_imports import share_imported_packages
@@ -31,8 +32,9 @@ def find_modules(tree: Tree) -> tuple[Module, ...]:
     composed = composed_services(tree, _visible(tree))
     builds = compose_builds(composed)
     _admit_deployed_stand_ins(tree, builds)
-    manifests = _without_test_projects(tree, read_manifests(tree, _visible(tree)))
+    manifests = _without_test_projects(tree, _read_manifests(tree))
     manifests = _without_examples(tree, manifests, builds)
+    follow_vendored_packages(tree, manifests)
     layout = SourceTree(tree)
     images = find_images(tree, _visible(tree), builds, layout.folders)
     images = [image for image in images if holds(tree.root, image.folder) and not image.is_toolchain]
@@ -59,6 +61,11 @@ def _visible(tree: Tree) -> list[str]:
     """List the project's own files, outside the folders of editors, CI, build logic and project templates."""
     own = (path for path in tree.paths if tree.kind_by_path(path) is FileKind.OWN)
     return [path for path in own if not _HIDDEN.search(below(tree.root, path))]
+
+
+def _read_manifests(tree: Tree) -> Sequence[Manifest]:
+    manifests = read_manifests(tree, _visible(tree))
+    return read_manifests(tree, _visible(tree)) if admit_linked_packages(tree, manifests) else manifests
 
 
 def _admit_deployed_stand_ins(tree: Tree, builds: Sequence[Build]) -> None:

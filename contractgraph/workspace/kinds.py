@@ -81,6 +81,8 @@ class _Folder:
     assets: bool = False
     test_named: bool = False
     spec_named: bool = False
+    copied: bool = False
+    """In a vendored package that is followed. Its specs and deployment files describe another repository."""
 
 
 @lru_cache(65_536)
@@ -99,7 +101,7 @@ class PathKinds:
         self._folders = dict(self._declared)
 
     def declare(self, folder: str, kind: FileKind) -> None:
-        self._declared[folder] = _Folder(kind)
+        self._declared[folder] = _Folder(kind, copied=kind is FileKind.GENERATED)
         self._folders = dict(self._declared)
 
     def of(self, path: str) -> FileKind:
@@ -107,6 +109,8 @@ class PathKinds:
         folder = self._folder(above)
         if folder.kind in (FileKind.TEST, FileKind.VENDORED):
             return folder.kind
+        if folder.copied and not name.endswith((".go", ".php")):
+            return FileKind.VENDORED
         if above.endswith("management/commands") and not folder.test_named:
             return folder.kind  # Django names a command after its file, as in `test_email`.
         by_name = _kind_by_name(name)

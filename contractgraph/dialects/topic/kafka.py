@@ -111,6 +111,15 @@ _GO = (
     ),
     Library(
         "go",
+        "github.com/cloudevents/sdk-go/protocol/kafka_sarama",
+        Publishes("NewSender NewProtocol", Arg(2)),
+        Publishes("NewSenderFromClient NewProtocolFromClient", Arg(1)),
+        Publishes("NewSenderFromSyncProducer"),
+        Subscribes("NewConsumer NewProtocol", Arg(3)),
+        Subscribes("NewConsumerFromClient NewProtocolFromClient", Arg(2)),
+    ),
+    Library(
+        "go",
         "github.com/segmentio/kafka-go",
         Publishes("Writer WriterConfig Message", Arg(None, "Topic")),
         Subscribes("ReaderConfig", Arg(None, "Topic", "GroupTopics")),

@@ -20,11 +20,17 @@ def locate(module: str, origin: str, layout: Layout) -> Sequence[str]:
     for name, root in _roots(origin, layout):
         if f"{module}/".startswith(f"{name}/") and (files := _sources(_join(root, module[len(name) :]), layout)):
             return files
+    if vendor := layout.cached(_vendor_folder, folder):
+        # Only the organisation's own packages are listed there.
+        return _sources(_join(vendor, module), layout)
     return () if layout.cached(_enclosing_module, folder) else _in_gopath(module, folder, layout)
 
 
 def import_names(path: str, layout: Layout) -> Sequence[str]:
     folder = posixpath.dirname(path)
+    vendor = layout.cached(_vendor_folder, folder)
+    if vendor and folder.startswith(f"{vendor}/"):
+        return (folder.removeprefix(f"{vendor}/"),)
     enclosing = layout.cached(_enclosing_module, folder)
     return (_join(enclosing[0], folder[len(enclosing[1]) :]),) if enclosing else ()
 
@@ -53,6 +59,12 @@ def _enclosing_module(layout: Layout, folder: str) -> tuple[str, str] | None:
     if declared := _MODULE.search(layout.read(posixpath.join(folder, "go.mod")) or b""):
         return declared[1].decode(), folder
     return layout.cached(_enclosing_module, posixpath.dirname(folder)) if folder else None
+
+
+def _vendor_folder(layout: Layout, folder: str) -> str | None:
+    if layout.exists(_join(folder, "vendor/modules.txt")):
+        return _join(folder, "vendor")
+    return layout.cached(_vendor_folder, posixpath.dirname(folder)) if folder else None
 
 
 def _in_gopath(module: str, folder: str, layout: Layout) -> Sequence[str]:

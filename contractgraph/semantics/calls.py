@@ -14,8 +14,10 @@ from contractgraph.semantics.containers import LOOK_UPS, stored_object
 from contractgraph.semantics.frames import CallContext, Caller, Frame, Invocation, Lazy, Ready, Thunk
 from contractgraph.semantics.mutations import is_fluent
 from contractgraph.semantics.scopes import CallSite, Definition, Point, Scope
+from contractgraph.semantics.url_helpers import address_through
 from contractgraph.semantics.values import (
     NULL,
+    RECURSIVE,
     UNKNOWN,
     AbstractValue,
     Api,
@@ -28,9 +30,11 @@ from contractgraph.semantics.values import (
     as_setting_with_default,
     as_unknown_api,
     either,
+    hole_of,
     is_vague,
     non_null_options,
     options_of,
+    without_recursion,
 )
 
 if TYPE_CHECKING:
@@ -94,7 +98,10 @@ class Calls:
         if isinstance(callee, Api):
             return self.evaluator.hooks_at(invocation.point).function(callee, invocation) or callee.called(invocation)
         if isinstance(callee, Closure):
-            return self.run(callee, invocation, invocation.frame.context)
+            value = self.run(callee, invocation, invocation.frame.context)
+            if is_vague(value) and (hole := hole_of(value)) and hole.kind is HoleKind.UNKNOWN:
+                return address_through(invocation, "", self.evaluator) or value
+            return value
         if isinstance(callee, ClassValue):
             return Instance(callee, invocation)
         if isinstance(callee, Instance) and invocation.node.callee is ir.THIS:
@@ -111,7 +118,9 @@ class Calls:
         scope = frame.scope
         if isinstance(frame.this, Instance) and frame.this.creation and is_fluent(scope):
             frame.this = evolve(frame.this, is_followed=True)
-        if len(self.running) >= MAX_CALL_DEPTH or self.running.count(scope) > 1:
+        if self.running.count(scope) > 1:
+            return RECURSIVE
+        if len(self.running) >= MAX_CALL_DEPTH:
             return _TOO_DEEP
         self.running.append(scope)
         try:
@@ -125,13 +134,12 @@ class Calls:
         return Text.unknown(f"{scope.name} returns nothing", scope.name)
 
     def returned(self, frame: Frame) -> AbstractValue:
-        return as_setting_with_default(
-            either(
-                (self._returned_value(node.value, point, frame), when)
-                for node, point in frame.scope.returns
-                if node.value is not None and (when := reach(point, frame)) is not None
-            )
-        )
+        options = [
+            (self._returned_value(node.value, point, frame), when)
+            for node, point in frame.scope.returns
+            if node.value is not None and (when := reach(point, frame)) is not None
+        ]
+        return as_setting_with_default(either(without_recursion(options)))
 
     def _returned_value(self, node: ir.Expression, point: Point, frame: Frame) -> AbstractValue:
         if node is ir.THIS and isinstance(frame.this, Instance) and frame.this.is_followed:
@@ -221,7 +229,7 @@ class Calls:
         value = NULL if given is None else given.get()
         if default is not None and value == NULL:
             value = default.get()
-        elif default is not None and is_vague(value) and isinstance(fallback := default.get(), (Text, Api, Instance)):
+        elif default is not None and is_vague(value) and _is_kept_as_default(fallback := default.get()):
             value = evaluator.first_set(value, Ready(fallback))
         if node.decorators or frame.scope.name.startswith("set"):
             value = self.evaluator.hooks_at(point).annotated(definition, value, frame) or value
@@ -353,6 +361,13 @@ def _may_be_container(value: AbstractValue) -> bool:
     if isinstance(value, RecordValue):
         return all(key is None for key, _ in value.entries)
     return not isinstance(value, Instance | ClassValue) and not (isinstance(value, Items) and value.items)
+
+
+def _is_kept_as_default(value: AbstractValue) -> bool:
+    """A function counts if it is declared elsewhere. One that is written in place is usually a stub."""
+    if isinstance(value, Closure):
+        return value.scopes[0].parent is value.scopes[0].file.top
+    return isinstance(value, Text | Api | Instance)
 
 
 def _is_empty_hook(frame: Frame) -> bool:

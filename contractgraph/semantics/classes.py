@@ -22,6 +22,7 @@ from contractgraph.semantics.values import (
     Items,
     either,
     hole_of,
+    is_recursive,
     is_vague,
     options_of,
 )
@@ -155,7 +156,7 @@ class Classes:
             node = node.type_arguments[0]
         options = options_of(value)
         open_ = [o for o, _ in options if isinstance(o, Api) or is_vague(o) or (o == NULL and len(options) == 1)]
-        if not open_:
+        if not open_ or is_recursive(value):
             return value
         type_ = Thunk(node, declared.point, declared.frame)
         if len(options) == 1 and (items := self._typed_items(value, type_, name)):

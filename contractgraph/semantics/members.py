@@ -31,6 +31,7 @@ from contractgraph.semantics.values import (
     in_common,
     in_turn,
     non_null_options,
+    without_recursion,
 )
 
 if TYPE_CHECKING:
@@ -136,16 +137,17 @@ class Members:
         """What a loop's variable holds."""
         value = self.evaluator.namespaces.whole(value)
         options = [option for option, _ in non_null_options(value)]
-        if not options or not all(isinstance(option, Items) for option in options):
+        if not any(isinstance(option, Items) for option in options):
             return as_unknown_api(options[0] if options else UNKNOWN).member(ir.INDEX)
         # An item keeps the conditions of its list, which an outer loop may have chosen.
         items: dict[Lazy, Conditions] = {}
         for option, when in non_null_options(value):
-            for item in self.items(option):
+            # A list that isn't known leaves the items of the others as they are.
+            for item in option.items if isinstance(option, Items) else [Ready(self.each_item(option, decision))]:
                 items[item] = in_common(items.get(item, when), when)
         turns = [(item.get(), when | in_turn(decision, index)) for index, (item, when) in enumerate(items.items())]
         self.rows[decision] = [row for row, _ in turns]
-        return either(turns) if turns else UNKNOWN
+        return either(without_recursion(turns)) if turns else UNKNOWN
 
     def entries(self, record: RecordValue, seen: set[RecordValue] | None = None) -> dict[str, Lazy]:
         """Each spread record counts once: `a = {...a}` in a callback spreads itself."""

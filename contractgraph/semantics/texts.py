@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, cast
 
 from contractgraph.model.text import EMPTY, Hole, HoleKind, Text
+from contractgraph.semantics.url_helpers import address_in
 from contractgraph.semantics.values import (
     ALWAYS,
     UNKNOWN,
@@ -71,6 +72,8 @@ class Texts:
         elif isinstance(value, Constant):
             text = Text.of(str(value.value).lower())
         elif isinstance(value, Api):
+            if (address := address_in(value, self.evaluator)) is not None:
+                return self.options(address)
             text = Text((value.hole or _outside(value),))
         elif isinstance(value, Instance):
             return self._of_instance(value)

@@ -140,6 +140,8 @@ AbstractValue: TypeAlias = (
 
 NULL = Constant(None)
 UNKNOWN = Text.unknown("the value is computed at run time")
+RECURSIVE = Text.unknown("the function calls itself", "result")
+"""The result of a recursive call that isn't run. It adds nothing to what the function's other branches return."""
 
 
 def member_hole(hole: Hole, name: str) -> Hole:
@@ -247,6 +249,14 @@ def either(options: Iterable[Option]) -> AbstractValue:
     if len(merged) > 1:
         return Alternatives(tuple(merged.items()))
     return next(iter(merged), NULL)
+
+
+def is_recursive(value: AbstractValue) -> bool:
+    return type(value) is Text and value.parts == RECURSIVE.parts
+
+
+def without_recursion(options: list[Option]) -> list[Option]:
+    return [option for option in options if not is_recursive(option[0])] or options
 
 
 def any_of(values: Iterable[AbstractValue]) -> AbstractValue:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
@@ -23,6 +22,7 @@ from contractgraph.semantics.evaluator import Evaluator
 from contractgraph.semantics.frames import CallContext, Caller
 from contractgraph.semantics.needs import Need, needs_of
 from contractgraph.semantics.scopes import CallSite
+from contractgraph.semantics.subclass_paths import has_path_word, with_callers_first
 from contractgraph.semantics.summaries import Ending, Summary, search_key, summarise
 from contractgraph.semantics.unused_methods import is_never_called
 from contractgraph.semantics.view.call import Call, call_at
@@ -32,7 +32,6 @@ Found = list[Fact | Claim]
 
 _NEAR = 2
 """Up to this many callers above a call, each line that passes an unknown address is reported by itself."""
-_WORD = re.compile(r"(?:^|/)(?!(?:api|rest|v\d+)\b)\w")
 
 
 class Expansion:
@@ -56,7 +55,7 @@ class Expansion:
         reading = self._read(chain, context)
         found, inspected = reading.found, reading.inspected
         self._is_particular |= not found
-        needs = needs_of(found, inspected, chain, context)
+        needs = with_callers_first(needs_of(found, inspected, chain, context), found, chain, context)
         may_share = self._endings is None and not self._package and self._budget.allows_asides
         key = search_key(found, inspected, needs, chain, context) if may_share else None
         if key is None:
@@ -233,8 +232,7 @@ def _shape(fact: Fact | Claim) -> tuple[object, ...]:
 
 def _has_word(found: Found) -> bool:
     """Whether the path holds a word of its own. If not, what looks like a parameter is a wrapper's whole path."""
-    texts = (text.render("") for fact in found for name, text in texts_of(fact) if name not in SURROUNDINGS)
-    return any(_WORD.search(text.partition("://")[2].partition("/")[2] if "://" in text else text) for text in texts)
+    return any(has_path_word(text) for fact in found for name, text in texts_of(fact) if name not in SURROUNDINGS)
 
 
 def _has_own_path(found: Found) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve, frozen
 
 from contractgraph.contracts.topics.ends import End, channels, runners
+from contractgraph.contracts.topics.wildcards import covers
 from contractgraph.model.addresses.topics import UNKNOWN_PART, Channel, Feed
 from contractgraph.model.facts.base import Fact
 from contractgraph.model.facts.topics import Binding, Broker, Exchange, Message
@@ -29,7 +30,7 @@ class _Bound:
 
 def with_bindings(ends: Sequence[End], facts: Sequence[Fact], directory: ServiceDirectory) -> list[End]:
     parts = {service.id: (service.workspace, service.project) for service in directory.services}
-    bound = list(_bound(facts, directory))
+    bound = _through_exchanges(list(_bound(facts, directory)))
     by_queue: dict[Channel, list[_Bound]] = defaultdict(list)
     for each in bound:
         by_queue[each.queue].append(each)
@@ -68,6 +69,32 @@ def _bound(facts: Sequence[Fact], directory: ServiceDirectory) -> Iterator[_Boun
                     yield from (
                         _Bound(fact, service, queue, evolve(source, name=key)) for key in _keys(source, queue, kinds)
                     )
+
+
+def _through_exchanges(bindings: list[_Bound]) -> list[_Bound]:
+    """Return the bindings of queues. One whose exchange is fed by another exchange is bound to that one too."""
+    relays: dict[str, list[_Bound]] = defaultdict(list)
+    for each in bindings:
+        if each.binding.feeds_exchange:
+            relays[each.queue.name].append(each)
+    found = [each for each in bindings if not each.binding.feeds_exchange]
+    seen = set(found)
+    for each in found:
+        for relay in relays.get(each.source.exchange, ()):
+            key = _common_key(each.source, relay.source)
+            further = each if key is None else evolve(each, source=evolve(relay.source, name=key))
+            if further not in seen:
+                seen.add(further)
+                found.append(further)
+    return found
+
+
+def _common_key(first: Channel, second: Channel) -> str | None:
+    """A message keeps its key, which must pass both bindings. Return the narrower one, or None if neither is."""
+    for wide, narrow in ((first, second), (second, first)):
+        if wide.name in (_EVERY_KEY, narrow.name) or (_EVERY_KEY not in narrow.name and covers(wide, narrow)):
+            return narrow.name
+    return None
 
 
 def _keys(source: Channel, queue: Channel, kinds: set[tuple[str, bool]]) -> list[str]:

@@ -127,6 +127,8 @@ def _as_messaging(group: Sequence[_Possible], ends: _Ends, local: set[str]) -> l
     missing = set()
     for one in group:
         name, others = one.end.channel.name, ends.opposite(one.end)
+        # A subscription to every key, as on a fanout exchange, would fit any text at all.
+        others = [(end, channel) for end, channel in others if words(channel.name)]
         if not others:
             missing.add(name)
         elif is_distinctive(name) and name not in local and all(end.service != one.end.service for end, _ in others):

@@ -29,6 +29,12 @@ def _kombu_queues(call: Call) -> Value:
     return call.argument(0 if call.receiver.chain() else 1, "queues")
 
 
+def _kombu_exchange(call: Call) -> Value:
+    """`exchange(channel)` and `exchange.bind(channel)` give the same exchange, ready for use on that channel."""
+    made = next((step for step in call.receiver.chain() if step.callee.is_a("kombu.**Exchange")), None)
+    return made.argument(0, "name") if made else call.nothing
+
+
 def _link_address(end: str) -> Pick:
     return first(lambda call: call.argument(0).member(end).member("address"), Arg(0, field=end), Arg(0))
 
@@ -39,6 +45,7 @@ _PIKA = Library(
     Publishes("basic_publish", Arg(1, "routing_key"), Arg(0, "exchange")),
     Subscribes("basic_consume basic_get consume", Arg(0, "queue")),
     Binds("queue_bind", Arg(0, "queue"), Arg(1, "exchange"), Arg(2, "routing_key")),
+    Binds("exchange_bind", Arg(0, "destination"), Arg(1, "source"), Arg(2, "routing_key"), feeds_exchange=True),
     Declares("exchange_declare", Arg(0, "exchange"), Arg(1, "exchange_type")),
     handles={"queue_declare": Arg(0, "queue")},
 )
@@ -58,6 +65,7 @@ _KOMBU = Library(
     Publishes("put", of_step("SimpleQueue", Arg(0))),
     Subscribes("Consumer", _kombu_queues),
     Binds("Queue", Arg(0, "name"), Arg(1, "exchange"), Arg(2, "routing_key")),
+    Binds("bind_to", _kombu_exchange, Arg(0, "exchange"), Arg(1, "routing_key"), feeds_exchange=True),
     Declares("Exchange", Arg(0, "name"), Arg(1, "type")),
     handles={"Queue Exchange": Arg(0, "name")},
 )
@@ -68,6 +76,7 @@ _AMQPLIB = Library(
     Publishes("sendToQueue"),
     Subscribes("consume"),
     Binds("bindQueue", Arg(0), Arg(1), Arg(2)),
+    Binds("bindExchange", Arg(0), Arg(1), Arg(2), feeds_exchange=True),
     Declares("assertExchange"),
     handles={"assertQueue": Arg(0)},
 )
@@ -84,6 +93,7 @@ _JAVA = Library(
     Publishes("basicPublish", Arg(1), Arg(0)),
     Subscribes("basicConsume basicGet"),
     Binds("queueBind", Arg(0), Arg(1), Arg(2)),
+    Binds("exchangeBind", Arg(0), Arg(1), Arg(2), feeds_exchange=True),
     Declares("exchangeDeclare"),
     handles={"queueDeclare": Arg(0)},
 )
@@ -95,6 +105,7 @@ _GO = Library(
     Subscribes("Consume"),
     Subscribes("ConsumeWithContext", Arg(1)),
     Binds("QueueBind", Arg(0), Arg(2), Arg(1)),
+    Binds("ExchangeBind", Arg(0), Arg(2), Arg(1), feeds_exchange=True),
     Declares("ExchangeDeclare"),
     handles={"QueueDeclare QueueDeclarePassive": Arg(0)},
 )
@@ -104,6 +115,13 @@ _DOTNET = Library(
     Publishes("BasicPublish BasicPublishAsync", Arg(1, "routingKey"), Arg(0, "exchange")),
     Subscribes("BasicConsume BasicConsumeAsync BasicGet BasicGetAsync", Arg(0, "queue")),
     Binds("QueueBind QueueBindAsync", Arg(0, "queue"), Arg(1, "exchange"), Arg(2, "routingKey")),
+    Binds(
+        "ExchangeBind ExchangeBindAsync",
+        Arg(0, "destination"),
+        Arg(1, "source"),
+        Arg(2, "routingKey"),
+        feeds_exchange=True,
+    ),
     Declares("ExchangeDeclare ExchangeDeclareAsync", Arg(0, "exchange"), Arg(1, "type")),
     types="IModel IChannel IConnection IConnectionFactory ConnectionFactory",
     handles={"QueueDeclare QueueDeclareAsync": Arg(0, "queue")},
@@ -149,7 +167,7 @@ def _definitions(view: CodeView) -> Iterator[Binding | Exchange]:
             site, name = Site(view.path, exchange.line), Text.of(exchange["name"].text)
             yield Exchange(site=site, exchange=name, is_fanout=kind in ("fanout", "headers"))
     for binding in root["bindings"]:
-        if binding["destination_type"].text == "queue" and binding["destination"]:
+        if binding["destination_type"].text in ("queue", "exchange") and binding["destination"]:
             yield Binding(
                 site=Site(view.path, binding.line),
                 origin=Origin.DEPLOYMENT_CONFIG,
@@ -157,6 +175,7 @@ def _definitions(view: CodeView) -> Iterator[Binding | Exchange]:
                 queue=Text.of(binding["destination"].text),
                 exchange=Text.of(binding["source"].text),
                 topic=Text.of(binding["routing_key"].text),
+                feeds_exchange=binding["destination_type"].text == "exchange",
             )
 
 

@@ -122,6 +122,8 @@ class Binds:
     queue: Pick = Arg(0)
     exchange: Pick = nothing
     topic: Pick = nothing
+    feeds_exchange: bool = False
+    """`queue` picks another exchange."""
 
     def read(self, use: LibraryCall, protocol: Broker) -> Iterator[Binding]:
         call = use.call
@@ -132,7 +134,13 @@ class Binds:
             for queue, exchange, topic in product(*options):
                 if topic.parts or exchange.parts:
                     yield Binding(
-                        site=call.site, origin=use.origin, broker=protocol, queue=queue, exchange=exchange, topic=topic
+                        site=call.site,
+                        origin=use.origin,
+                        broker=protocol,
+                        queue=queue,
+                        exchange=exchange,
+                        topic=topic,
+                        feeds_exchange=self.feeds_exchange,
                     )
 
 

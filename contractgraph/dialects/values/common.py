@@ -248,6 +248,28 @@ def _mapped(call: Call) -> Result:
     return call.receiver.list_of(function.result(item) for item in call.receiver.items()) if function else None
 
 
+def _filtered(call: Call) -> Result:
+    """A filter is taken to keep every item but those that are null."""
+    if all(call.receiver.items()):
+        return call.receiver
+    return _changed_list(call.receiver, lambda items: list(filter(None, items)))
+
+
+def _folded(call: Call) -> Result:
+    """Evaluate `pairs.reduce(add, url)`, which builds a text. If the items aren't known, there is one or none."""
+    function = next((given.function for given in call.arguments if given.function), None)
+    start = next((given for given in call.arguments if given.is_text or given.is_unknown), None)
+    if function is None or start is None:
+        return None
+    items = call.receiver.items()
+    if not call.receiver.is_list or len(items) > _MAX_LISTS:
+        once = function.result(start, call.receiver)
+        return start.any_of((start, once)) if once.is_text else None
+    for item in items:
+        start = function.result(start, item)
+    return start if start.is_text else None
+
+
 def _extended(call: Call) -> Result:
     added: list[Value] = []
     for more in call.arguments:
@@ -305,6 +327,8 @@ ROWS: tuple[Row, ...] = (
     Method(("insert", "unshift"), ("list",), _inserted),
     Method(("map", "Select", "collect"), ("list",), _mapped),
     Method(("map",), ("unknown",), _objects_made),
+    Method(("reduce", "fold", "inject", "Aggregate"), ("any",), _folded),
+    Method(("filter", "filterNotNull", "Where", "compact"), ("list",), _filtered),
     Method(
         ("filter", "Where", "compact", "copy", "dup", "freeze", "stream", "ToList", "ToArray"),
         ("list", "record"),

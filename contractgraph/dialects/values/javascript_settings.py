@@ -10,7 +10,7 @@ from functools import reduce
 from contractgraph.dialects.values.common import env, path_join
 from contractgraph.model.text import Text
 from contractgraph.semantics.hooks import Holds, Result, Returns, Row
-from contractgraph.semantics.view import Call, Code, Value
+from contractgraph.semantics.view import Call, Code, Function, Value
 
 _ENVIRONMENTS = (
     *("process.env", "import.meta.env", "Bun.env", "__ENV", "dotenv.config().parsed", "cloudflare:workers.env"),
@@ -80,8 +80,19 @@ def _nest_holders(code: Code, key: str) -> Iterator[Value]:
                 yield call.nothing.record_of({call.argument(0).literal or "": factory.result()})
     for file in code.mentioning("ConfigModule", "forRoot", "load"):
         for call in file.calls("forRoot"):
-            factories = (item.function for item in call.argument(0).member("load").items())
-            yield from (factory.result() for factory in factories if factory)
+            for item in call.argument(0).member("load").items():
+                yield from (factory.result() for factory in _factories_in(item, call))
+
+
+def _factories_in(value: Value, call: Call, depth: int = 3) -> Iterator[Function]:
+    """Yield the function that an argument holds. A module's `register(factory)` gets it from its callers."""
+    if value.function:
+        yield value.function
+    elif depth and value.is_unknown and call.function:
+        name = next((hole.name for hole in value.text().holes()), "")
+        names = [parameter.name for parameter in call.function.parameters]
+        for caller in call.function.callers() if name in names else ():
+            yield from _factories_in(caller.argument(names.index(name)), caller, depth - 1)
 
 
 def _with_default(name: str, rule: Value) -> Value:

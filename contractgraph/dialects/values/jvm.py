@@ -43,12 +43,19 @@ _PARSERS = (
     *(f"{_STRING_UTILS}.{name}" for name in ("removeEnd", "stripEnd", "trim")),
     "reactor.core.publisher.Mono.just",
 )
+_WITH_DEFAULTS = (
+    *("java.util.Objects.requireNonNullElse", "java.util.Objects.toString"),
+    *(f"{_STRING_UTILS}.{name}" for name in ("defaultIfBlank", "defaultIfEmpty", "defaultString", "trimToEmpty")),
+    "org.apache.commons.lang*.ObjectUtils.defaultIfNull",
+    *("com.google.common.base.Strings.nullToEmpty", "com.google.common.base.MoreObjects.firstNonNull"),
+)
 _EMPTY_BUILDERS = (
     *("StringBuilder", "StringBuffer", f"{_URI_COMPONENTS}.newInstance", "okhttp3.HttpUrl.Builder"),
     *("org.apache.http.client.utils.URIBuilder", "org.apache.hc.core5.net.URIBuilder", "io.ktor.http.URLBuilder"),
 )
 _LISTS = (
     *("java.util.List.of", "java.util.Set.of", "java.util.Arrays.asList", "java.util.stream.Stream.of"),
+    "java.util.stream.Stream.concat",
     *("java.util.Arrays.stream", "java.util.Collections.singleton", "java.util.Collections.singletonList"),
     *(f"com.google.common.collect.{kind}.of" for kind in ("ImmutableList", "ImmutableSet")),
     *("listOf", "setOf", "arrayOf", "mutableListOf", "mutableSetOf", "arrayListOf", "listOfNotNull"),
@@ -244,7 +251,7 @@ ROWS: tuple[Row, ...] = (
     Returns(_PARSERS, argument(0)),
     Returns(_EMPTY_BUILDERS, _builder),
     Returns(("java.net.URL", "java.net.URI"), _url),
-    Returns(("java.util.Objects.requireNonNullElse",), lambda call: call.argument(0).or_else(call.argument(1))),
+    Returns(_WITH_DEFAULTS, lambda call: call.argument(0).or_else(call.argument(1) or "")),
     Returns(("String.format",), _format),
     Returns(("java.text.MessageFormat.format",), lambda call: braces(call.argument(0), call.arguments[1:])),
     Returns(("buildString",), _built_string),
@@ -284,6 +291,8 @@ ROWS: tuple[Row, ...] = (
         _TEXT,
         _on_plain(_with_path),
     ),
+    Method(("uri", "uriComponents"), ("text",), lambda c: c.argument(0) if c.receiver.literal == "" else None),
+    Method(("distinct", "sorted", "toArray"), ("list",), receiver),
     Method(("scheme", "setScheme"), ("text",), _with_scheme),
     Method(("host", "setHost"), ("text",), _with_host),
     Method(("port", "setPort"), ("text",), _with_port),

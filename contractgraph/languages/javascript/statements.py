@@ -12,6 +12,14 @@ from contractgraph.languages.lowering import equals, line
 
 _FUNCTIONS = frozenset({"function_expression", "arrow_function"})
 _AROUND_IIFE = frozenset({"parenthesized_expression", "unary_expression", "await_expression"})
+_TOKEN_MAKERS = frozenset({"Symbol", "InjectionToken", "createDecorator"})
+
+
+def _is_token_for(statement: ir.Statement, interfaces: set[str]) -> bool:
+    """Return whether it is `const IStore = Symbol("IStore")`, under which a container injects the interface."""
+    if not isinstance(statement, ir.Assign) or not isinstance(statement.value, ir.CallExpr):
+        return False
+    return ir.last_name(statement.target) in interfaces and ir.last_name(statement.value) in _TOKEN_MAKERS
 
 
 class JavaScriptLowerer(ClassicClassLowerer):
@@ -34,7 +42,9 @@ class JavaScriptLowerer(ClassicClassLowerer):
     def lower(self, grammar: str) -> ir.File:
         file = super().lower(grammar)
         body = self.scope(list(file.body))
-        # Types and values have a namespace each, and the IR has one. The value matters more.
+        # Types and values have a namespace each, and the IR has one. The value matters more, unless it is a mere token.
+        interfaces = {name for name, each in self._types if isinstance(each, ir.ClassDef)}
+        body = tuple(each for each in body if not _is_token_for(each, interfaces))
         values = {ir.last_name(each.target) for each in body if isinstance(each, ir.Assign)}
         values |= {each.name for each in body if isinstance(each, ir.FunctionDef | ir.ClassDef)}
         return ir.File(

@@ -122,6 +122,8 @@ class Binding(Fact):
     topic: Text
     exchange: Text = EMPTY
     origin: Origin = Origin.CLIENT_CALL
+    feeds_exchange: bool = False
+    """`queue` names another exchange, which passes the messages on to its own queues."""
 
 
 @frozen(kw_only=True)

@@ -23,6 +23,8 @@ from contractgraph.semantics.hooks import Attribute, FieldOf, Holds, Method, Res
 from contractgraph.semantics.view import Call, Class, Value, Variable
 
 _SETTINGS_BASES = ("pydantic_settings.BaseSettings", "pydantic.BaseSettings", "pydantic.v1.BaseSettings")
+_CONFIGURATIONS = ("configurations.Configuration", "configurations.base.Configuration")
+_TEXT_VALUES = tuple(f"configurations.values.{kind}Value()" for kind in ("", "URL", "Secret", "Integer"))
 _MAPPING_METHODS = frozenset({"get", "setdefault", "pop", "copy", "items", "keys", "values", "update", "[]"})
 _DOLLAR_FIELD = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 _ENVIRON = ("os.environ", "os.environ.copy()")
@@ -53,10 +55,30 @@ def _django_setting(setting: Value) -> Result:
         for code in setting.code.mentioning(setting.name)
         if "settings" in code.path.split("/")[-2:] or "settings" in posixpath.basename(code.path)
     )
-    found = [
-        value for code in paths if "test" not in posixpath.basename(code.path) and (value := code.export(setting.name))
-    ]
+    found = []
+    for code in paths:
+        if "test" in posixpath.basename(code.path):
+            continue
+        if value := code.export(setting.name):
+            found.append(value)
+        for owner in code.classes():
+            has_field = any(field.name == setting.name for field in owner.fields())
+            if has_field and "Test" not in owner.name and owner.extends(*_CONFIGURATIONS):
+                found.append(owner.instance.member(setting.name))
     return setting.any_of(found) if found else Text.config(setting.name)
+
+
+def _configuration_field(owner: Class, field: Variable, value: Value) -> Result:
+    """django-configurations reads `NAME = values.Value(default)` from the variable `DJANGO_NAME`."""
+    made = value.chain()[-1:] if value.is_a(*_TEXT_VALUES) else []
+    if not made:
+        return None
+    default, prefix = made[0].argument(0, "default"), made[0].argument(None, "environ_prefix")
+    if made[0].argument(1, "environ").constant is False:
+        return default
+    start = (prefix.literal or "").removesuffix("_") if "environ_prefix" in made[0].keywords else "DJANGO"
+    name = made[0].argument(2, "environ_name").literal or field.name.upper()
+    return env(value.joined(f"{start}_{name}" if start else name), default)
 
 
 def _flask_setting(holder: Value, key: str) -> Result:
@@ -213,6 +235,7 @@ ROWS: tuple[Row, ...] = (
         lambda call: _flask_setting(call.receiver, key) if (key := call.argument(0).literal) else None,
     ),
     FieldOf(_settings_field),
+    FieldOf(_configuration_field),
     Returns(("pydantic.Field", "dataclasses.field", "attrs.field"), _pydantic_field),
     Returns(
         ("pydantic_settings.SettingsConfigDict", "dict"),

@@ -20,6 +20,7 @@ from contractgraph.semantics.values import ClassValue, Closure, Instance, option
 from contractgraph.support.paths import parent
 
 _MAX_FUNCTIONS = 2000
+_REFLECTION = ("getmembers", "dir")
 _REGISTERS = re.compile(r"(?i)regist|add|handle|serve|consum|subscrib|mount|listen|bind|schedul|receive")
 """How the calls that give an object to a framework start, as `RegisterOrdersServer` and `addService` do."""
 
@@ -234,11 +235,25 @@ def _find_registrations(project: Project, class_: Scope) -> Sequence[CallSite]:
     names = {class_.name: class_} | {scope.name: scope for scope in factories if scope.is_function and scope.name}
     files = (file for name, scope in names.items() for file, _ in evaluator.callers.local_names(name, scope.file))
     found = []
+    if _lists_own_methods(class_, evaluator):
+        found += [caller.call_site for caller in evaluator.callers.of(class_) if caller.call_site]
     for file in dict.fromkeys(files):
         for call_site, given in project.shared(_objects_given_away, file):
             if evaluator.classes.derives(ClassValue(given), ClassValue(class_)):
                 found.append(call_site)
     return list(dict.fromkeys(found))
+
+
+def _lists_own_methods(class_: Scope, evaluator: Evaluator) -> bool:
+    """Return whether a class, or a base of it, finds its methods by reflection. To make one is then to use them all."""
+    for base in evaluator.classes.lineage(ClassValue(class_)):
+        if not isinstance(base, ClassValue):
+            continue
+        for call_site in (site for name in _REFLECTION for site in base.scope.file.calls.get(name, ())):
+            given = [argument.value for argument in call_site.node.arguments[:1]]
+            if call_site.point.scope.owner is base.scope and given == [ir.THIS]:
+                return True
+    return False
 
 
 def _objects_given_away(project: Project, file: SourceFile) -> Sequence[tuple[CallSite, Scope]]:

@@ -173,7 +173,9 @@ class _ModuleFinder:
             program = self._program(deployment, draft)
             program.deployments.append(deployment)
             # Neither a migration that runs in the programs' library nor a library's own tests make it a service.
-            if program not in self._split and not _TEST_RUN.search(deployment.name):
+            # Nor does the container in which it is edited.
+            is_for_editing = ".devcontainer/" in deployment.site.file
+            if program not in self._split and not _TEST_RUN.search(deployment.name) and not is_for_editing:
                 program.kind = ServiceKind.SERVICE
             self._by_deployed_name[self._repository(deployment), deployment.name][program] = None
             if not (draft.module and deployment.dockerfile in draft.module.also_owns):

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from contractgraph.model.modules import FileKind, Module, ModuleIndex, folders_above
 from contractgraph.support.paths import basename, below, holds, join, parent, under
+from contractgraph.workspace.assembled_projects import assemble_projects
 from contractgraph.workspace.drafts import Drafts, ModuleDraft, finish, holder, reach
 from contractgraph.workspace.front_ends import split_front_end
 from contractgraph.workspace.go_mains import split_go_mains
@@ -44,6 +45,7 @@ def find_modules(tree: Tree) -> tuple[Module, ...]:
     binaries = {name for service in composed for name in service.program}
     split_go_mains(layout, drafts, images, binaries.union(workload_programs(layout, _visible(tree))))
     _split_django_projects(layout, drafts)
+    assemble_projects(layout, drafts, images)
     place_images(layout, drafts, images)
     for folder, draft in drafts.items():
         draft.runnable = draft.runnable or layout.has_entry_point(folder, drafts)

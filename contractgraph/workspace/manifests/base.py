@@ -23,6 +23,15 @@ Table = dict[str, Any]
 
 
 @frozen
+class Brick:
+    """A Python package that a project builds in."""
+
+    root: str
+    """The folder that it is imported from."""
+    folder: str
+
+
+@frozen
 class Manifest:
     folder: str
     ecosystem: str
@@ -37,6 +46,7 @@ class Manifest:
     test_only: bool = False
     borrows: tuple[str, ...] = ()
     """Folders elsewhere whose source it compiles."""
+    bricks: tuple[Brick, ...] = ()
 
 
 class ManifestFiles:

@@ -14,7 +14,7 @@ from contractgraph.model.errors import UnreadableFileError
 from contractgraph.model.modules import Package
 from contractgraph.model.sites import Site
 from contractgraph.support.paths import basename, parent, resolve
-from contractgraph.workspace.manifests.base import Manifest, ManifestFiles, Table, string, strings, table, toml
+from contractgraph.workspace.manifests.base import Brick, Manifest, ManifestFiles, Table, string, strings, table, toml
 
 _REQUIREMENT = re.compile(r"([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\]\s*)?(?:$|[<>=!~;(\\]|--|@\s*(\S+))")
 _LOCAL = re.compile(r"(?:file:(?://)?)?(?:/?\$\{PROJECT_ROOT\}/|\{root:uri\}/)?(\.[^\s\[#;]*)")
@@ -76,7 +76,25 @@ def read_pyproject(repo: ManifestFiles, path: str) -> Iterator[Manifest]:
         runnable=bool(project.get("scripts") or poetry.get("scripts")),
         aggregator="workspace" in uv,
         auxiliary=not name and not found,
+        bricks=tuple(_bricks(document, parent(path))),
     )
+
+
+def _bricks(document: Table, folder: str) -> Iterator[Brick]:
+    """Read Poetry's `packages`, and the tables of Polylith and Hatch that map a folder to its path in the wheel."""
+    tool = table(document, "tool")
+    packages = table(tool, "poetry").get("packages")
+    rows = [table(row) for row in packages] if isinstance(packages, list) else []
+    listed = [(string(row.get("from")), string(row.get("include"))) for row in rows]
+    build = table(tool, "hatch", "build")
+    included = table(build, "force-include") | table(build, "targets", "wheel", "force-include")
+    for source, target in (table(tool, "polylith", "bricks") | included).items():
+        if source.endswith(f"/{string(target)}"):
+            listed.append((source.removesuffix(target), target))
+    for source, package in listed:
+        root = resolve(folder, source)
+        if package and root is not None and (inside := resolve(root, package)) is not None:
+            yield Brick(root, inside)
 
 
 def read_pipfile(repo: ManifestFiles, path: str) -> Iterator[Manifest]:

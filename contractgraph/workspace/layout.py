@@ -13,7 +13,7 @@ from contractgraph.workspace.tree import Tree
 
 _SUPPORTING = re.compile(
     r"(?:^|/)(?:\.[^/]+|scripts?|tools?|tooling|hack|ci|(?:[\w-]+[-_])?docs?|documentation|examples?|samples?"
-    r"|benchmarks?|buildSrc|build-logic|gradle|dev)/"
+    r"|benchmarks?|buildSrc|build-logic|gradle|dev|git-?(?:lint|hooks)|commitlint)/"
     r"|(?:^|/)(?:\.[^/]+|[^/]+\.(?:config|conf|preset|workspace|d)\.\w+|(?:gulp|Gulp|Grunt|danger|nox|fab|mage)file\.\w+"
     r"|setup\.py|tools\.go|build\.rs)$"
 )

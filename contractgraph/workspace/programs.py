@@ -34,7 +34,10 @@ _CHORE = re.compile(
 _ENDINGS = (".py", "/__main__.py", ".ts", ".js", ".mjs", ".mts", ".cjs", "/index.ts", "/index.js", "/__init__.py")
 _BUILT = re.compile(r"(?<![^/])(?:dist|build|out|lib)/(?:src/)?")
 _NO_PROGRAM_NAME = frozenset({"src", "app", "lib", "bin", "core", "common", "shared", "utils", "config", "main"})
-_WORKER = re.compile(r"(?<![a-z])(?:worker|background|celery|task|job|queue|cron|scheduler|consumer)s?(?![a-z])")
+_WORKER = re.compile(
+    r"(?<![a-z])(?:worker|background|celery|task|job|queue|cron|scheduler|consumer)s?(?![a-z])"
+    r"|(?<![^/])(?:handlers|listeners|subscribers)/(?:index|main|__main__)\.\w+$"
+)
 _MIN_FILES = 2
 _MAX_ENTRY_POINTS = 500
 

@@ -42,7 +42,8 @@ def test_entry_points_of_a_command(command, expected):
 
 
 @pytest.mark.parametrize(
-    ("second", "expected"), [("ranker", ["code/shop/ranker", "code/shop/store"]), ("worker", ["code"])]
+    ("second", "expected"),
+    [("ranker", ["code/shop/ranker", "code/shop/store"]), ("worker", ["code"]), ("handlers", ["code"])],
 )
 def test_programs_of_one_package_are_services_unless_one_is_its_worker(world, second, expected):
     write(world, python_program("shop/store") | python_program(f"shop/{second}"))

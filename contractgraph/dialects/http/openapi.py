@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from contractgraph.dialects.http.spec_servers import SpecServer
 from contractgraph.dialects.rows import BY_FILENAME, http_server
 from contractgraph.model.facts.http import ApiDescription, ApiOperation
 from contractgraph.model.facts.schemas import Described
@@ -28,12 +29,13 @@ def _read(view: CodeView) -> Iterator[ApiDescription | Described]:
         return
     hosts = (root["host"].text.rpartition("@")[2].partition(":")[0], *(_server(one)[0] for one in root["servers"]))
     site = Site(view.path, version.line)
-    served_at = _served_base(view)
+    served_at, server = _served_base(view), SpecServer.of(view)
     yield ApiDescription(
         site=site,
         title=root["info"]["title"].text,
         hosts=tuple(dict.fromkeys(filter(None, hosts))),
-        operations=tuple(_operation(root, endpoint, served_at) for endpoint in endpoints(documents)),
+        operations=tuple(_operation(root, endpoint, served_at, server) for endpoint in endpoints(documents)),
+        is_served=server is not None,
     )
     yield Described(site=site, schema=openapi_schema(documents))
     followed = [documents.follow(documents.root.at("paths")), *path_items(documents).values()]
@@ -52,11 +54,18 @@ def _served_base(view: CodeView) -> str | None:
     return None
 
 
-def _operation(root: Node, endpoint: SpecOperation, served_at: str | None) -> ApiOperation:
+def _operation(root: Node, endpoint: SpecOperation, served_at: str | None, server: SpecServer | None) -> ApiOperation:
     servers = (endpoint.operation.node["servers"] or endpoint.item.node["servers"] or root["servers"]).elements
     base = served_at or (_server(servers[0])[1] if servers else root["basePath"].text)
     name = endpoint.operation.node["operationId"].text
-    return ApiOperation(site=endpoint.operation.site, method=endpoint.method, base=base, path=endpoint.path, name=name)
+    return ApiOperation(
+        site=endpoint.operation.site,
+        method=endpoint.method,
+        base=base,
+        path=endpoint.path,
+        name=name,
+        handler=server.handler(endpoint) if server else None,
+    )
 
 
 def _server(server: Node) -> tuple[str, str]:

@@ -72,6 +72,7 @@ class ApiOperation:
     path: str
     name: str = ""
     """Its `operationId`."""
+    handler: Site | None = None
 
 
 @frozen(kw_only=True)
@@ -81,6 +82,8 @@ class ApiDescription(Fact):
     operations: tuple[ApiOperation, ...]
     title: str = ""
     hosts: tuple[str, ...] = ()
+    is_served: bool = False
+    """Its module's code gives it to a server that takes its routes from a document."""
     origin: Origin = Origin.IDL
 
 

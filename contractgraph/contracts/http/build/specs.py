@@ -11,7 +11,7 @@ from contractgraph.contracts.http.build.rules import method_and_path
 from contractgraph.model.addresses.http import HttpRoute, show_path
 from contractgraph.model.contracts import Contract
 from contractgraph.model.facts.base import Fact
-from contractgraph.model.facts.http import ANY_METHOD, ApiDescription, ApiOperation
+from contractgraph.model.facts.http import ANY_METHOD, ApiDescription, ApiOperation, UnreadRoutes
 from contractgraph.model.sites import Step
 from contractgraph.model.vocabulary import ContractType, Role
 from contractgraph.services import ServiceDirectory
@@ -21,6 +21,7 @@ from contractgraph.support.words import words
 
 _KEPT_BY_A_CLIENT = re.compile(r"clients?|external|third|thirdparty|upstreams?|consumed|consumers?|sdks?|examples?")
 _SAYS_NOTHING = re.compile(r"open|openapi|swagger|specs?|docs?|v\d+|ya?ml|json|resources|documentation")
+_CALLS_NEEDED = 2
 
 
 def with_descriptions(
@@ -31,8 +32,10 @@ def with_descriptions(
     served, called = (_Index(contracts if descriptions else ()) for contracts in (routes, calls))
     described: dict[Contract, Step] = {}
     added: dict[tuple[str, str], Contract] = {}
+    unlisted = _with_unlisted_routes(facts, directory)
     for description in descriptions:
         owner = _server_of(description, served, called, directory)
+        owner = owner or _last_resort(description, unlisted, served, called, directory)
         if (service := owner or _implementer(description, served, directory)) is None:
             continue
         for operation in description.operations:
@@ -73,6 +76,8 @@ def _server_of(description: ApiDescription, served: _Index, called: _Index, dire
     holder = owners[0] if owners and not users else None
     serving, calling = served.count(description), called.count(description)
     best = max(serving.values(), default=0)
+    if description.is_served and (holder or len(users) == 1) and not _is_kept_by_client(description):
+        return holder or users[0]
     if holder and serving[holder] and serving[holder] * 2 >= best:
         return holder
     if best * 2 >= len(description.operations) > 0:
@@ -82,6 +87,33 @@ def _server_of(description: ApiDescription, served: _Index, called: _Index, dire
     if holder is None:
         return named if named and not calling[named] and (named in users or not users) else None
     return None if calling[holder] or named not in (None, holder) or _is_foreign(description, named) else holder
+
+
+def _with_unlisted_routes(facts: Sequence[Fact], directory: ServiceDirectory) -> set[str]:
+    """Return the services that are seen to register routes whose paths could not be read."""
+    owners = {owner for fact in facts if isinstance(fact, UnreadRoutes) for owner in directory.owners(fact)}
+    return {service for owner in owners for service in directory.includers(owner) or [owner]}
+
+
+def _last_resort(
+    description: ApiDescription, unlisted: set[str], served: _Index, called: _Index, directory: ServiceDirectory
+) -> str | None:
+    """Return the only service that has the document, and routes that weren't read, if others call what it describes.
+
+    No service's code may answer most of the document, and the service may call only a few of its operations.
+    """
+    having = {user for owner in directory.owners(description) for user in directory.users(owner) or [owner]}
+    candidates = sorted(having & unlisted)
+    total = len(description.operations)
+    if len(candidates) != 1 or _is_foreign(description, None):
+        return None
+    service, calling = candidates[0], called.count(description)
+    if any(count * 2 >= total for count in served.count(description).values()):
+        return None
+    if _named_service(description, service, directory) not in (None, service):
+        return None
+    by_others = max((count for caller, count in calling.items() if caller != service), default=0)
+    return service if by_others >= _CALLS_NEEDED and calling[service] * _CALLS_NEEDED < by_others else None
 
 
 def _implementer(description: ApiDescription, served: _Index, directory: ServiceDirectory) -> str | None:
@@ -109,8 +141,12 @@ def _named_service(description: ApiDescription, holder: str | None, directory: S
     return next((placement.service for placement in found if placement), None)
 
 
+def _is_kept_by_client(description: ApiDescription) -> bool:
+    return any(map(_KEPT_BY_A_CLIENT.fullmatch, words("/".join(description.site.file.split("/")[-3:]))))
+
+
 def _is_foreign(description: ApiDescription, named: str | None) -> bool:
-    if any(map(_KEPT_BY_A_CLIENT.fullmatch, words("/".join(description.site.file.split("/")[-3:])))):
+    if _is_kept_by_client(description):
         return named is None
     hosts = description.hosts
     is_hosted = bool(hosts) and all(is_public(host) and not is_sample(host) for host in hosts)
@@ -136,5 +172,5 @@ def _contract(operation: ApiOperation, description: ApiDescription, service: str
         origin=description.origin,
         dialect=description.dialect,
         # A document may be out of date, so it alone never makes a call dangling.
-        address=HttpRoute(method=operation.method, paths=paths, unread=((),)),
+        address=HttpRoute(method=operation.method, paths=paths, handler=operation.handler, unread=((),)),
     )

@@ -47,11 +47,25 @@ _IN_PROCESS = (
     *("@nestjs/event-emitter**", "graphql-subscriptions**", "ActiveSupport.Notifications**", "pyee.**", "gulp**"),
 )
 _MAX_TEXTS = 12
+_MAKES_CONSUMER = re.compile(r"\b(?:\w*Consumer\.((?:create|start|register)\w*)|(\w*Consumer))\(\s*\[?\s*\w*[Tt]opic")
 
 
 def _in_calls(view: CodeView) -> Iterator[TopicText]:
     names = _likely_callees(view.source)
     return view.each(filter(_role, view.calls(*names)), _given_to) if names else iter(())
+
+
+def _in_new_consumers(view: CodeView) -> Iterator[TopicText]:
+    """`new Consumer([topicName])`, of a package that no dialect knows, where the name can't be read."""
+    if "Consumer" not in view.source:
+        return
+    for found in _MAKES_CONSUMER.finditer(view.source):
+        name, line = found[1] or found[2], view.source.count("\n", 0, found.start()) + 1
+        for call in view.calls(name) if found[1] or name[0].isupper() else ():
+            is_outside = call.site.line == line and not (call.callee.function or call.callee.type)
+            if is_outside and not _names(call.argument(0)):
+                topic = Text.unknown("the name is not known")
+                yield TopicText(site=call.site, topic=topic, role=Role.CONSUMER, callee=_callee(call), is_explicit=True)
 
 
 def _likely_callees(source: str) -> list[str]:
@@ -156,6 +170,7 @@ PLUGINS = (
         "topic-texts",
         tuple(sorted({language.name for language in languages()})),
         _in_calls,
+        _in_new_consumers,
         _in_classes,
         _in_constants,
         requires=_TOKENS,

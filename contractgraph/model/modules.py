@@ -11,6 +11,8 @@ from attrs import frozen
 
 from contractgraph.model.sites import Site
 
+_SHARED_HOSTS = frozenset({"github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "gitee.com", "gopkg.in"})
+
 
 class FileKind(StrEnum):
     OWN = "own"
@@ -70,6 +72,8 @@ class Package:
     development: bool = False
     indirect: bool = False
     """The manifest lists it for other code: another dependency, or another module that shares the manifest."""
+    vendored: bool = False
+    """It is the organisation's own, and the repository has a copy of it that is followed."""
 
 
 @frozen
@@ -93,6 +97,20 @@ class Module:
     """The folder of that code base, if this program was given a folder of its own."""
     never_imports: tuple[str, ...] = ()
     """For one of a Go module's several programs: the folders of that module's packages that are not built into it."""
+
+
+def own_packages(dependencies: Iterable[Package], publishes: Iterable[Package]) -> list[Package]:
+    """Return the run-time dependencies that come from the same organisation as one of the published names."""
+    owners = set(map(_organisation, publishes)) - {None}
+    return [package for package in dependencies if not package.development and _organisation(package) in owners]
+
+
+def _organisation(package: Package) -> str | None:
+    """Return the part of a name that says whose it is: `github.com/acme`, `go.acme.com`, `@acme` or `acme`."""
+    first, *rest = package.name.lower().split("/")
+    if not rest or package.ecosystem not in ("go", "npm", "composer"):
+        return None
+    return f"{first}/{rest[0]}" if first in _SHARED_HOSTS else first
 
 
 def folders_above(path: str) -> Iterator[str]:

@@ -23,7 +23,7 @@ from contractgraph.model.modules import ModuleIndex
 from contractgraph.model.vendors import Vendor
 from contractgraph.pipeline.package_binding import bound_facts
 from contractgraph.services import discover_services
-from contractgraph.services.packages import package_edges
+from contractgraph.services.packages import package_edges, unscanned_packages
 from contractgraph.support.paths import parent
 from contractgraph.support.plugin_errors import REPOSITORY_FAILED, attempt
 
@@ -37,6 +37,7 @@ def compose(extracts: Iterable[Extract], config: Config, vendors: tuple[Vendor, 
     packages = list(package_edges(extracts, services))
     notices = {*directory.notices, *(row for row in packages if isinstance(row, Notice))}
     notices.update(notice for result in results for notice in result.notices())
+    notices.update(unscanned_packages(extracts))
     lost = (extract for extract in extracts if extract.fault)
     notices.update(Notice(REPOSITORY_FAILED, f"{one.repository.name} could not be read: {one.fault}") for one in lost)
     contracts = identify(_switched_on((row for result in results for row in result.items), extracts, services))

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from contractgraph.model.contracts import Edge, Service
 from contractgraph.model.diagnostics import Notice
 from contractgraph.model.extracts import Extract, Repository
-from contractgraph.model.modules import Module, Package
+from contractgraph.model.modules import Module, Package, own_packages
 from contractgraph.model.vocabulary import EdgeKind, Origin, Strategy
+from contractgraph.model.wording import some
 
 
 def package_edges(extracts: Sequence[Extract], services: Iterable[Service]) -> Iterator[Edge | Notice]:
@@ -26,6 +27,22 @@ def package_edges(extracts: Sequence[Extract], services: Iterable[Service]) -> I
                 yield _published_twice(package, (one.package for one in named))
             elif (path := named[0].module.path if named else package.path) not in (None, module.path):
                 yield from (_edge(source, target, package) for target in at_path[path or "."])
+
+
+def unscanned_packages(extracts: Sequence[Extract]) -> Iterator[Notice]:
+    """Name the organisation's own packages that no repository holds. Its clients of other services may be in them."""
+    publishers = PackagePublishers((extract.repository, extract.modules) for extract in extracts)
+    missing = set()
+    for extract in extracts:
+        for module in extract.modules:
+            for package in own_packages(module.dependencies, module.publishes):
+                is_read = package.path is not None or package.vendored or publishers.of(package, extract.repository)
+                if not is_read and not package.indirect:
+                    missing.add(package)
+    if missing:
+        names = some(sorted({package.name for package in missing}))
+        message = f"calls made through your own packages are not seen, unless you scan their source too: {names}"
+        yield Notice("unscanned_package", message, tuple(sorted({package.site for package in missing})))
 
 
 def foreign_dependencies(repositories: Sequence[tuple[Repository, Sequence[Module]]]) -> dict[str, list[str]]:

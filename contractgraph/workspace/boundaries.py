@@ -18,7 +18,7 @@ from contractgraph.workspace.layout import SourceTree, is_supporting
 from contractgraph.workspace.manifest_modules import from_manifests
 from contractgraph.workspace.manifests import read_manifests
 from contractgraph.workspace.manifests.base import Manifest
-from contractgraph.workspace.own_packages import admit_linked_packages, follow_vendored_packages
+from contractgraph.workspace.own_packages import admit_linked_packages, with_vendored_packages
 from contractgraph.workspace.programs import scripted_entry_points, split_programs, workload_programs
 from contractgraph.workspace.tree import Tree
 from contractgraph.workspace.undeclared_imports import share_imported_packages
@@ -35,7 +35,7 @@ def find_modules(tree: Tree) -> tuple[Module, ...]:
     _admit_deployed_stand_ins(tree, builds)
     manifests = _without_test_projects(tree, _read_manifests(tree))
     manifests = _without_examples(tree, manifests, builds)
-    follow_vendored_packages(tree, manifests)
+    manifests = [with_vendored_packages(tree, manifest) for manifest in manifests]
     layout = SourceTree(tree)
     images = find_images(tree, _visible(tree), builds, layout.folders)
     images = [image for image in images if holds(tree.root, image.folder) and not image.is_toolchain]

@@ -128,7 +128,8 @@ def _is_all_in_one(top: str, main: str, mains: Collection[str], imports: _Import
 def _is_tool(layout: SourceTree, top: str, main: str) -> bool:
     """Go by the name. One such as `cachectl` is a command-line client, unless it starts a server."""
     name = basename(below(top, main))
-    if "plugins" in below(top, parent(main)).split("/") and f"{main}/Dockerfile" not in layout.tree:
+    above = below(top, parent(main)).split("/")
+    if {"plugin", "plugins"}.intersection(above) and f"{main}/Dockerfile" not in layout.tree:
         return True  # A plugin is a `main` package too, which another program loads.
     if name.endswith("ctl"):
         files = (path for path in under(layout.sources, main) if parent(path) == main)

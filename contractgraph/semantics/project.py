@@ -222,10 +222,13 @@ class Project:
         """Stubs made by protoc are not: code then reads the same whether or not they are checked in."""
         kind = self.tree.kind(path)
         if kind is FileKind.GENERATED:
-            # These run to megabytes, and nothing in them is called.
-            return not path.endswith(".Designer.cs") and not _PROTOC_BANNER.search(
-                self.tree.read(path) or b"", 0, _BANNER_BYTES
-            )
+            if path.endswith(".Designer.cs"):
+                # These run to megabytes, and nothing in them is called.
+                return False
+            head = (self.tree.read(path) or b"")[:_BANNER_BYTES]
+            # A vendored file that only imports gRPC, or names a protocol, is no stub.
+            is_hand_written = "/vendor/" in f"/{path}" and b"generated" not in head.lower()
+            return is_hand_written or not _PROTOC_BANNER.search(head)
         return kind is FileKind.OWN
 
     def locate(self, module: str, origin: SourceFile) -> tuple[str, ...]:

@@ -43,6 +43,9 @@ class _Imports:
                     self.inside[parent(path)].add(join(top, one[len(name) + 1 :]))
                 else:
                     self.outside[parent(path)].add(one)
+        # The organisation's own vendored packages are built into the programs that import them, too.
+        for package, imported in self.outside.items():
+            self.inside[package] |= self.packages.intersection(join(top, f"vendor/{one}") for one in imported)
 
     def reach(self, package: str) -> set[str]:
         return set(reachable([package], lambda one: self.inside.get(one, ())))

@@ -45,6 +45,10 @@ _FLAG_SETS = (
 _FLAG_KINDS = ("String", "Int", "Int64", "Uint", "Uint16")
 _VIPERS = tuple(f"github.com/spf13/viper{holder}" for holder in ("", ".New()", ".Viper()", ".GetViper()"))
 _KOANFS = ("github.com/knadh/koanf.New()", "github.com/knadh/koanf.Koanf()")
+_CONTEXT_READS = (
+    *("context.*().Value", "net/http.Request().Context().Value", "github.com/labstack/echo.Context().Get"),
+    *(f"github.com/gin-gonic/gin.Context().{name}" for name in ("Get", "MustGet", "Value")),
+)
 _ENV_TAGS = ("env", "envconfig")
 _DEFAULT_TAGS = ("default", "envDefault", "env-default")
 _PREFIX_TAGS = ("envPrefix", "env-prefix")
@@ -229,6 +233,8 @@ ROWS: tuple[Row, ...] = (
     Writes(_members(("github.com/caarlos0/env",), "Parse", "ParseWithOptions"), _parsed_with_prefix),
     Writes(("**",), _filled_struct),
     FieldOf(_unset_option),
+    # It may be any object. Only the type that it is then given says which.
+    Returns(_CONTEXT_READS, lambda call: Text.unknown("it comes from a request's context")),
     Returns(("cmp.Or",), _first_set),
     Returns(
         (

@@ -27,7 +27,6 @@ class GoExpressions(Lowerer):
             "parenthesized_type",
             "pointer_type",
             "type_elem",
-            "type_assertion_expression",
             "go_statement",
             "defer_statement",
         }
@@ -154,6 +153,16 @@ class GoExpressions(Lowerer):
 
     def on_variadic_argument(self, node: Node) -> ir.Expression:
         return ir.Spread(self.value(self.first(node)))
+
+    def on_type_assertion_expression(self, node: Node) -> ir.Expression:
+        """In `ctx.Value(key).(Client)` only the assertion says what the value is, so it goes into a typed variable."""
+        operand, declared = self.value(node.child_by_field_name("operand")), node.child_by_field_name("type")
+        is_named = self.type_name(declared) != "string" and self.type_name(declared).isidentifier()
+        if not (isinstance(operand, ir.CallExpr) and is_named):
+            return operand
+        name = ir.Name(f"<asserted {node.start_byte}>")
+        self.emit(ir.Assign(name, operand, line(node), type=self.type(declared)))
+        return name
 
     def on_type_conversion_expression(self, node: Node) -> ir.Expression:
         declared, operand = node.child_by_field_name("type"), node.child_by_field_name("operand")

@@ -24,7 +24,7 @@ from contractgraph.codemap.guide.context import Excerpts
 from contractgraph.codemap.guide.outline import outline_of
 from contractgraph.codemap.guide.search import SymbolSearch
 from contractgraph.codemap.index import SymbolIndex
-from contractgraph.codemap.reading import SymbolReader
+from contractgraph.codemap.reading import DeclarationReader, SymbolReader
 from contractgraph.codemap.regions import Regions
 from contractgraph.codemap.rows import FileRows
 from contractgraph.codemap.rules import CodeRules
@@ -68,6 +68,8 @@ class CodeMap:
     _links: Sequence[Link] = field(repr=False)
     _left_out: frozenset[str] | None = field(default=None, repr=False)
     """In a part that was made for one walk, the source files that it can't get to."""
+    _listed: frozenset[str] = field(default=frozenset(), repr=False)
+    """Those of them whose symbols it has all the same, without their calls."""
 
     @property
     def symbols(self) -> tuple[Symbol, ...]:
@@ -174,12 +176,13 @@ class CodeMap:
             if wanted == earlier:
                 return part
 
-    def _part(self, regions: Regions, files: set[str]) -> CodeMap:
+    def _part(self, regions: Regions, files: set[str], listed: Iterable[str] = ()) -> CodeMap:
         left_out = frozenset(regions.files).difference(files)
         if not left_out:
             return self
-        part = self._parts.pop(left_out, None) or CodeMap(self._sources, self._graph, self._links, left_out)
-        self._parts[left_out] = part
+        key = left_out, left_out.intersection(listed)
+        part = self._parts.pop(key, None) or CodeMap(self._sources, self._graph, self._links, *key)
+        self._parts[key] = part
         for old in list(self._parts)[:-_PARTS_KEPT]:
             self._parts.pop(old, None)
         return part
@@ -193,7 +196,7 @@ class CodeMap:
         return Regions(self._sources, self._graph, self._links)
 
     @cached_property
-    def _parts(self) -> dict[frozenset[str], CodeMap]:
+    def _parts(self) -> dict[tuple[frozenset[str], frozenset[str]], CodeMap]:
         return {}
 
     @cached_property
@@ -232,18 +235,23 @@ class CodeMap:
 
     @cached_property
     def _index(self) -> SymbolIndex:
-        return build_index(self._sources, self._graph.contracts, self._links, self._left_out)
+        return build_index(self._sources, self._graph.contracts, self._links, self._left_out, self._listed)
 
 
 @collecting_rarely()
 def build_index(
-    sources: Sources, contracts: Iterable[Contract], links: Iterable[Link], left_out: frozenset[str] | None
+    sources: Sources,
+    contracts: Iterable[Contract],
+    links: Iterable[Link],
+    left_out: frozenset[str] | None,
+    listed: frozenset[str],
 ) -> SymbolIndex:
     scip = [configured_file(sources.base, name, "scip") for name in sources.config.scip]
     trees = sources.trees
     wanted = frozenset(path for tree in trees for path in tree.paths) - left_out if left_out else None
     extracts = sources.run(SymbolReader(), tests=True, files=wanted)
-    files = list(map(FileRows.of, facts_in(extracts, FileSymbols)))
+    declared = sources.run(DeclarationReader(), tests=True, files=listed) if listed else []
+    files = list(map(FileRows.of, facts_in([*extracts, *declared], FileSymbols)))
     for path in scip:
         files = overruled(files, path, sources.read)
     modules = [module for extract in extracts for module in extract.modules]
@@ -251,5 +259,5 @@ def build_index(
     def is_test(path: str) -> bool:
         return kind_in(trees, path) is FileKind.TEST
 
-    skipped = (row for extract in extracts for row in extract.skipped)
+    skipped = (row for extract in (*extracts, *declared) for row in extract.skipped)
     return SymbolIndex(files, modules, supplies_in(contracts, links), is_test, skipped, left_out or ())

@@ -32,9 +32,9 @@ class Importers:
 
     def loaded_by(self, paths: Iterable[str]) -> set[str]:
         """Return the paths and all that they import, directly or not."""
-        return set(reachable(paths, self._imports_of))
+        return set(reachable(paths, self.imports_of))
 
-    def _imports_of(self, path: str) -> set[str]:
+    def imports_of(self, path: str) -> set[str]:
         if path not in self._imports:
             self._imports[path] = set(self._imported_by(path)) if self.are_known_for(path) else set()
             for other in self._imports[path]:

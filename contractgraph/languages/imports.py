@@ -40,7 +40,7 @@ _TYPE_IMPORT = re.compile(
 )
 _PYTHON_MODULE_NAME = re.compile(r"""["']([a-z_]\w*(?:\.\w+)+)["':]""")
 _PYTHON_MODULE_LIST = re.compile(r"\n[ \t]*import +([\w. ]+,[\w., ]+)")
-_SPECIFIER = re.compile(r"""\b(?:from|import|require)[\s(]*["']([^"'\s]+)""")
+_SPECIFIER = re.compile(r"""(?:from(?<!\wfrom)|import(?<!\wimport)|require(?<!\wrequire))[\s(]*["']([^"'\s]+)""")
 
 
 def python_modules(text: str) -> set[str]:

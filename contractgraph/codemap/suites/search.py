@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from attrs import evolve
@@ -33,13 +34,17 @@ class SuiteSearch:
     def __init__(self, whole: CodeMap, files: Collection[str], services: Iterable[str]) -> None:
         """The targets must lie in `files`, or be contracts of `services`."""
         self.code = self._whole = whole
-        """What has been read so far. It has the `files`, the tests and every contract."""
+        """What has been read so far. It has the `files`, the tests' symbols and every contract."""
         if whole._sources.config.scip:
             return
         self._regions = regions = whole._regions()
         self._importers = Importers(regions.layouts())
-        tests = {path for path in regions.files if regions.scanned.is_test(path) or path.endswith(TESTS_BESIDE_CODE)}
-        self._wanted = {*tests, *files}
+        self._tests = {
+            path for path in regions.files if regions.scanned.is_test(path) or path.endswith(TESTS_BESIDE_CODE)
+        }
+        self._wanted = {*files, *filterfalse(self._importers.are_known_for, self._tests)}
+        for path in self._tests:
+            regions.add_imports((path, other) for other in self._importers.imports_of(path))
         self._read()
         self._starts = set(self._first_programs())
         self._ends = {*map(regions.module_of, files), *map(regions.home_of, services)}
@@ -48,7 +53,9 @@ class SuiteSearch:
     def tests(self, *targets: str) -> Selection:
         """Return the tests that reach any of the targets, which are ids."""
         while self.code is not self._whole:
-            between = self._regions.files_of(self._regions.after(self._starts) & self._regions.before(self._ends))
+            programs = self._regions.after(self._starts) & self._regions.before(self._ends)
+            between = self._regions.files_of(programs) | self._tests
+            self.code._suites  # noqa: B018 - it wires in what tests do
             wiring = self.code._wiring
             walk = [visit.at for visit in explore(map(wiring.start, self.code._whole(*targets)), wiring.before)]
             callers = self._unread_callers(walk, between)
@@ -63,7 +70,7 @@ class SuiteSearch:
         return self.code.tests(*targets)
 
     def _read(self) -> None:
-        self.code = self._whole._part(self._regions, self._wanted)
+        self.code = self._whole._part(self._regions, self._wanted, self._tests)
         self._regions.add_imports(self.code._index.imports_left_out)
 
     def _first_programs(self) -> Iterator[str]:
@@ -93,7 +100,7 @@ class SuiteSearch:
     def _unread_callers(self, walk: Sequence[Position], between: set[str]) -> dict[str, list[str]]:
         """By the name of each function on the walk, the unread files that use a member of that name."""
         symbols = filter(None, (self.code._index.symbols.get(at.node) for at in walk))
-        names = {one.name for one in symbols if is_named_function(one) and not self.code._wiring.is_test(one.id)}
+        names = {one.name for one in symbols if is_named_function(one)}
         callers = defaultdict(list)
         for path in between - self._wanted if names else ():
             if path not in self._members:

@@ -141,5 +141,8 @@ def _found_in_source(project: Project, key: tuple[str, Callable[[str, str, K], R
 
 
 def _calls_a_variable(node: ir.CallExpr) -> bool:
+    """Markup and types name no client, and to resolve each component would parse its file."""
+    if node.form in (ir.CallForm.ELEMENT, ir.CallForm.TYPE):
+        return False
     callee = node.callee
     return not isinstance(callee, ir.Member) or callee.target is ir.THIS or callee.name == "default"

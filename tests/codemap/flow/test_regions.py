@@ -108,3 +108,14 @@ def test_a_search_chooses_the_tests_that_the_whole_map_does(tmp_path):
     code = scanned(tmp_path, STORE).code
     for symbol in filter(is_named_function, code.symbols):
         assert SuiteSearch(code, [symbol.site.file], ()).tests(symbol.id).tests == code.tests(symbol).tests
+
+
+def test_a_search_follows_a_fixture_and_reads_no_other_test(tmp_path, read):
+    files = {
+        "shop/tests/conftest.py": "import pytest, tax\n@pytest.fixture\ndef taxed():\n    tax.rate()\n",
+        "shop/tests/test_taxed.py": "def test_taxed(taxed):\n    pass\n",
+        "shop/tests/test_disk.py": "from disk import Disk\ndef test_disk():\n    Disk()\n",
+    }
+    found = SuiteSearch(scanned(tmp_path, {**SHOP, **files}).code, ["shop/tax.py"], ()).tests("shop/tax.py::rate")
+    assert [one.test.names for one in found.tests] == [("test_total",), ("test_taxed",)]
+    assert "shop/tests/test_disk.py" not in read

@@ -21,7 +21,7 @@ class Importers:
     def are_known_for(self, path: str) -> bool:
         """Whether the file's text names every module whose code it can use."""
         language = language_of(path)
-        return any(language and language.names_every_module(path, one) for one in self._projects if path in one.tree)
+        return any(language and language.needs_imports(path, one) for one in self._projects if path in one.tree)
 
     def of(self, paths: Iterable[str], among: Set[str]) -> set[str]:
         """Return the paths and all that imports them, directly or not. Only `among` and what it loads count."""
@@ -45,7 +45,7 @@ class Importers:
         language = language_of(path)
         for project in self._projects:
             if language and path in project.tree:
-                for name in language.named_modules((project.read(path) or b"").decode(errors="replace")):
+                for name in language.imported_modules((project.read(path) or b"").decode(errors="replace")):
                     yield from filter(language_of, language.locate(name, path, project))
 
 

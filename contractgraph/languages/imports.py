@@ -46,7 +46,16 @@ _SPECIFIER = re.compile(r"""(?:from(?<!\wfrom)|import(?<!\wimport)|require(?<!\w
 def python_modules(text: str) -> set[str]:
     """Return each module that a file may load: by an import, or by a dotted name in a string, as settings do."""
     names = set(_PYTHON_MODULE_NAME.findall(text))
-    names |= {name.rpartition(".")[0] for name in names}
+    return names | {name.rpartition(".")[0] for name in names} | _python_import_statements(text)
+
+
+def python_imported_modules(text: str) -> set[str]:
+    """Return the modules whose names a file can use. One that a setting names is loaded, but by other code."""
+    return python_modules(text) if "import_module" in text else _python_import_statements(text)
+
+
+def _python_import_statements(text: str) -> set[str]:
+    names: set[str] = set()
     for found in _PYTHON.finditer(f"\n{text}"):
         source = found["module"] or found["source"]
         names.add(source)

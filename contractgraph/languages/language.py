@@ -55,8 +55,10 @@ class Language:
     """Lists what a file imports, with no parse."""
     named_modules: Callable[[str], Iterable[str]] = lambda text: ()
     """Lists the modules that a file's text may load, as `locate` takes them."""
-    names_every_module: Callable[[str, Layout], bool] = lambda path, layout: False
-    """Whether a file can use no code but that of its `named_modules`, and of theirs."""
+    imported_modules: Callable[[str], Iterable[str]] = lambda text: ()
+    """Those of them whose names the file can use."""
+    needs_imports: Callable[[str, Layout], bool] = lambda path, layout: False
+    """Whether a file can use no code but that of its `imported_modules`, and of theirs."""
     explicit_exports: bool = False
     """A top-level name can be imported only if the file exports it."""
     locate: Locate

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 
-from contractgraph.languages.imports import python_imports, python_modules
+from contractgraph.languages.imports import python_imported_modules, python_imports, python_modules
 from contractgraph.languages.language import Language, Layout
 from contractgraph.languages.python.lower import PythonLowerer
 from contractgraph.languages.suffixes import suffixes_of
@@ -57,7 +57,8 @@ LANGUAGES = (
         outline=lambda source, path: PythonLowerer(source, path).outline("python"),
         imports=python_imports,
         named_modules=python_modules,
-        names_every_module=lambda path, layout: True,
+        imported_modules=python_imported_modules,
+        needs_imports=lambda path, layout: True,
         locate=locate,
         import_names=import_names,
     ),

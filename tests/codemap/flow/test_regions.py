@@ -75,6 +75,7 @@ SHOP = {
     "shop/names.py": "import os, tax\nshare = tax.rate\n",
     "shop/prices.py": "from names import share\ndef total():\n    share()\n",
     "shop/report.py": "def report(table):\n    table.look_up()\n",
+    "shop/settings.py": 'TASKS = ["tax.rate"]\n',
     "shop/untyped.py": "def keep(anything):\n    anything.save()\n",
     "shop/tests/test_shop.py": "from checkout import place\nfrom prices import total\nfrom report import report\n"
     + "".join(f"def test_{name}():\n    {name}()\n" for name in ("place", "total", "report")),
@@ -93,7 +94,7 @@ def test_a_search_reads_only_what_may_lead_to_its_target(tmp_path, read, target,
     code = scanned(tmp_path, SHOP).code
     found = SuiteSearch(code, [target.partition("::")[0]], ()).tests(target)
     assert [one.test.names for one in found.tests] == [(test,)]
-    assert unread not in read
+    assert {unread, "shop/settings.py"}.isdisjoint(read)
     assert found.tests == code.tests(target).tests
 
 

@@ -137,6 +137,9 @@ class Members:
         """What a loop's variable holds."""
         value = self.evaluator.namespaces.whole(value)
         options = [option for option, _ in non_null_options(value)]
+        if options and all(isinstance(option, Text) and "/" in option.render() for option in options):
+            # Nobody loops over an address's characters: this is what a generator yields.
+            return value
         if not any(isinstance(option, Items) for option in options):
             return as_unknown_api(options[0] if options else UNKNOWN).member(ir.INDEX)
         # An item keeps the conditions of its list, which an outer loop may have chosen.

@@ -30,15 +30,16 @@ if TYPE_CHECKING:
     from contractgraph.semantics.evaluator import Evaluator
 
 _URL = frozenset({"url", "urls", "uri", "uris", "href"})
-_QUERY = frozenset({"query", "querystring", "qs", "param", "params", "parameter", "parameters", "paging", "pagination"})
+_QUERY = frozenset({"query", "querystring", "qs", "param", "params", "parameter", "parameters", "paging", "search"})
 _ADDS = frozenset({"with", "add", "append"})
 _SEGMENTS = frozenset({"path", "paths", "segment", "segments"})
 _JOINS = frozenset({"join", "combine", "concat"})
 _MAKES = frozenset({"build", "create", "make", "absolute", "full"})
 """A helper that is named so may put a base before a bare path."""
 _KEEPS = frozenset(
-    {"to", "as", "of", "from", "new", "parse", "builder", "string", "str", "s", "stringify", "http", "set", "search"}
+    {"to", "as", "of", "from", "new", "parse", "builder", "string", "str", "s", "stringify", "http", "set"}
     | {"encode", "encoded", "escape", "normalize", "normalise", "sanitize", "ensure", "trailing", "slash"}
+    | {"quote", "requote", "or", "replace"}
 )
 _KNOWN = _URL | _QUERY | _ADDS | _SEGMENTS | _JOINS | _MAKES | _KEEPS
 _NOT_IN_PATH = re.compile(r"(?i)param|query|filter|option|opts|args|charset|encoding|utf")
@@ -75,7 +76,7 @@ def address_through(call: Invocation, owner: str, evaluator: Evaluator) -> Abstr
     if address is None:
         return None
     if said & (_JOINS | _SEGMENTS):
-        if said & {"set", "with"}:
+        if said & {"set", "with", "replace"}:
             # It may replace the path, or add to it.
             return None
         for argument in given:

@@ -12,6 +12,7 @@ from contractgraph.semantics.view import Call, Piece, Value, together
 _MAX_JOINED_LISTS = 16
 _PRINTF = re.compile(r"%(?:%|(?:\((?P<name>\w+)\)|(?P<number>\d+)\$|\[(?P<index>\d+)\])?[-+#0]*\d*(?:\.\d+)?[a-zA-Z])")
 _BRACES = re.compile(r"\{\{|\}\}|\{(\w*)((?:\.\w+)*)(?:[:!,][^{}]*)?\}")
+_ADDRESS = re.compile(r"^\S*(?:/\w|\?\w+=)\S*$")
 _TEXT: tuple[Kind, ...] = ("text", "unknown")
 _MAX_LISTS = 8
 _MISSING = Text.unknown("the format has no such argument")
@@ -243,6 +244,16 @@ def _objects_made(call: Call) -> Result:
     return made.list_of([made]) if made and not made.is_unknown and made.chain() else None
 
 
+def _addresses_made(call: Call) -> Result:
+    """Evaluate `ids.map(id => "/orders/" + id)` for an unknown list as a list of one address."""
+    function = call.argument(-1).function
+    if function is None or call.count != 1 or call.receiver.type or call.receiver.is_text:
+        return None
+    made = function.result()
+    is_address = made.is_text and all(_ADDRESS.search(text.render()) for text in made.texts())
+    return made.list_of([made]) if is_address else None
+
+
 def _mapped(call: Call) -> Result:
     function = call.argument(-1).function
     return call.receiver.list_of(function.result(item) for item in call.receiver.items()) if function else None
@@ -327,6 +338,7 @@ ROWS: tuple[Row, ...] = (
     Method(("insert", "unshift"), ("list",), _inserted),
     Method(("map", "Select", "collect"), ("list",), _mapped),
     Method(("map",), ("unknown",), _objects_made),
+    Method(("map", "Select"), ("any",), _addresses_made),
     Method(("reduce", "fold", "inject", "Aggregate"), ("any",), _folded),
     Method(("filter", "filterNotNull", "Where", "compact"), ("list",), _filtered),
     Method(

@@ -197,6 +197,8 @@ def _joined_by_joiner(call: Call) -> Result:
 def _collected(call: Call) -> Result:
     collector = call.argument(0).step("joining")
     if collector is None:
+        return call.receiver if call.receiver.is_list and call.argument(0).step("toList", "toSet") else None
+    if not call.receiver.is_list and collector.count < 2:
         return None
     joined = join(collector.argument(0) or "", call.receiver)
     return joined.joined(collector.argument(1) or "", joined, collector.argument(2) or "")
@@ -259,7 +261,7 @@ ROWS: tuple[Row, ...] = (
     Returns((f"{_STRING_UTILS}.join",), _joined_by_commons),
     Returns((f"{_STRING_UTILS}.replace",), lambda call: replace(*map(call.argument, range(3)))),
     Returns(("java.util.StringJoiner()**.toString",), _joined_by_joiner),
-    Method(("collect",), ("list",), _collected),
+    Method(("collect",), ("any",), _collected),
     Method(("name",), _TEXT, _enum_name),
     Returns(_LISTS, lambda call: call.nothing.list_of(item for given in call.arguments for item in given.items())),
     Returns(
@@ -305,5 +307,6 @@ ROWS: tuple[Row, ...] = (
     Method(("first", "firstOrNull", "getFirst", "findFirst", "findAny"), ("list",), lambda c: c.receiver.member("0")),
     Method(("let",), ("any",), _applied),
     Method(("map",), ("text",), _applied),
+    Method(("map",), ("unknown",), lambda call: _applied(call) if call.receiver_name == "ofNullable" else None),
     Method(("apply", "also"), ("any",), _scoped),
 )

@@ -187,14 +187,28 @@ class Calls:
 
     def enter(self, frame: Frame, caller: Caller) -> None:
         """Binds a function's frame to the caller that its context assumes."""
-        if caller.call_site is None or caller.handed_over or not frame.scope.is_function:
+        if caller.call_site is None or not frame.scope.is_function:
             return
         point = caller.call_site.point
+        if caller.handed_over:
+            frame.this = self.handed_receiver(frame.scope, caller.call_site, frame.context) or frame.this
+            return
         frame.invocation = Invocation(caller.call_site.node, point, frame.context.frame(point.scope))
         for callee, _ in options_of(self.callee(frame.invocation)):
             if isinstance(callee, Closure) and frame.scope in callee.scopes:
                 frame.outer, frame.this = callee.outer, callee.this
                 frame.skips_receiver = self.frame_for(callee, frame.invocation, frame.context).skips_receiver
+
+    def handed_receiver(self, method: Scope, host: CallSite, context: CallContext) -> Instance | None:
+        """Return the subclass's object that an inherited method is handed over with, as in `ids.map(bins::find)`."""
+        invocation = Invocation(host.node, host.point, context.frame(host.point.scope))
+        lineage_of = self.evaluator.classes.own_lineage
+        for argument in host.node.arguments:
+            if isinstance(argument.value, ir.Member) and argument.value.name == method.name:
+                receiver = invocation.thunk(argument.value.target).get()
+                if isinstance(receiver, Instance) and method.owner in lineage_of(receiver.type)[1:]:
+                    return receiver
+        return None
 
     def written(self, invocation: Invocation, index: int) -> AbstractValue:
         callee = self.callee(invocation)

@@ -145,6 +145,8 @@ class Expansion:
         is_site = (
             not caller.handed_over or caller.gives_key or context.evaluator.project.is_generated(need.owner.file.path)
         )
+        if not is_site and caller.call_site:
+            is_site = self._evaluator.calls.handed_receiver(need.owner, caller.call_site, context) is not None
         names_operation = need.names_operation or (need.is_aside and passes_path(caller, need.owner, chain.call_site))
         hop = Hop(need.owner, caller, names_operation and is_site, need.optional)
         return self._expand(chain.then(hop), chain.assuming(need.owner, caller, context))

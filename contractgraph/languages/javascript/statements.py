@@ -44,7 +44,7 @@ class JavaScriptLowerer(ClassicClassLowerer):
         body = self.scope(list(file.body))
         # Types and values have a namespace each, and the IR has one. The value matters more, unless it is a mere token.
         interfaces = {name for name, each in self._types if isinstance(each, ir.ClassDef)}
-        body = tuple(each for each in body if not _is_token_for(each, interfaces))
+        body = [each for each in body if not _is_token_for(each, interfaces)]
         values = {ir.last_name(each.target) for each in body if isinstance(each, ir.Assign)}
         values |= {each.name for each in body if isinstance(each, ir.FunctionDef | ir.ClassDef)}
         return ir.File(

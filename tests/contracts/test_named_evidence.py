@@ -168,3 +168,9 @@ def test_one_sender_serves_a_client_in_each_file(tmp_path):
     system = scan(tmp_path, server("permits", *routes) | files)
     linked = {link.consumer for link in system.links}
     assert {one.site.file for one in system.contracts if one.id in linked} == {"desk/a.py"}
+
+
+@pytest.mark.parametrize(("folder", "gaps"), [("sky", 3), ("stories", 0)])
+def test_the_mocks_of_stories_are_no_gaps(tmp_path, folder, gaps):
+    system = scan(tmp_path, PERMITS | desk(f"{folder}/b.py", sending("/sky/rain", "/sky/wind", "/sky/sun")))
+    assert sum(row.gaps for row in system.diagnostics.coverage.services) == gaps

@@ -48,7 +48,8 @@ class _Ends:
         for end in ends:
             for channel in () if end.unresolved else (end.channel, *(feed.channel for feed in end.feeds)):
                 self._by_name[end.consumes, channel.name].append((end, channel))
-                if end.consumes and has_wildcard(channel):
+                # Any name fits a subscription to everything, so that is no evidence.
+                if end.consumes and has_wildcard(channel) and any(map(str.isalnum, channel.name)):
                     self._patterns.append((end, channel))
 
     def opposite(self, end: End) -> list[tuple[End, Channel]]:

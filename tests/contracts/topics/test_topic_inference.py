@@ -76,6 +76,19 @@ def leads(system):
 BOTH = ["desk -> permits permit.issued", "desk -> permits permit.revoked"]
 
 
+@pytest.mark.parametrize(("key", "is_linked"), [("permit.#", True), ("#", False)])
+def test_a_subscription_to_everything_shows_no_callee_to_publish(tmp_path, key, is_linked):
+    listener = f"""
+import pika
+channel = pika.BlockingConnection().channel()
+channel.queue_bind(queue="audit", exchange="events", routing_key="{key}")
+channel.basic_consume(queue="audit", on_message_callback=print)
+"""
+    sender = wired('wire.publish("permit.issued", b"")', 'wire.publish("permit.revoked", b"")')
+    system = cg.scan(write(tmp_path, service("audit", listener) | service("permits", sender)))
+    assert bool(links(system)) is is_linked
+
+
 @pytest.mark.parametrize("file", SUBSCRIBERS)
 def test_an_unknown_callee_whose_names_are_published_subscribes(tmp_path, file):
     system = cg.scan(write(tmp_path, service("permits", KAFKA_PUBLISHER) | service("desk", SUBSCRIBERS[file], file)))

@@ -205,6 +205,8 @@ class UnknownClients:
 
     def _is_plain_request(self, one: PossibleCall, *, is_several: bool) -> bool:
         """Whether a text is a request's path by its own looks. `is_several` if its callee is given others too."""
+        if "/stories/" in one.text.site.file:
+            return False  # Storybook's helpers mock requests with calls such as `server.get("/zones/7")`.
         use, path = one.text.use, one.call.path
         # As it is written, without what the client's base adds.
         is_long = len(path) > 1 and "/" in one.text.url.render().strip("/")

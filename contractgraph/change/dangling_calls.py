@@ -21,6 +21,7 @@ from contractgraph.model.changes import Change, ChangeKind, Effect, change_id
 from contractgraph.model.contracts import IN_PROCESS_TYPES, Contract, Link
 from contractgraph.model.diagnostics import MINIFIED
 from contractgraph.model.differences import Severity
+from contractgraph.model.facts.http import ANY_METHOD
 from contractgraph.model.modules import FileKind, kind_in
 from contractgraph.model.vocabulary import Origin, Role
 
@@ -28,6 +29,8 @@ _TOLERATED_SHARE = 0.1
 """Where more of the calls to a service seemed to dangle already, it is likelier that we miss some of its routes."""
 _CALLS_TO_WARN, _CALLS_TO_BLOCK = 3, 5
 """How many other calls of a client one service must answer, for a new call to be meant for it too."""
+_DECLARED_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+"""A framework may answer the others by itself."""
 _REWRITES = ("replace", "rewrite", "stripprefix", "trimprefix", "removeprefix", "pathbase")
 
 
@@ -42,8 +45,8 @@ def dangling_calls(comparison: Comparison) -> Iterator[Change]:
     suspected = {one.contract for one in comparison.hit}
     explained = {one.contract for one in comparison.hit if not one.is_candidate}
     # Of two findings for one call, the later rests on more.
-    found_misses = *_stray_calls(comparison), *_new_calls(comparison), *_redirected_calls(comparison)
-    misses = {miss.consumer.id: miss for miss in found_misses}
+    checks = _wrong_methods, _stray_calls, _new_calls, _redirected_calls
+    misses = {miss.consumer.id: miss for check in checks for miss in check(comparison)}
     calls: dict[tuple[ContractName, str, str], list[_Miss]] = defaultdict(list)
     for miss in misses.values():
         if miss.consumer.id not in (explained if miss.blocks else suspected):
@@ -95,15 +98,48 @@ def _stray_calls(comparison: Comparison) -> Iterator[_Miss]:
         if record is None or len(record.answered) < max(_CALLS_TO_WARN, len(record.others)):
             continue
         model, offers = model_for(after, consumer, record), _offers(comparison, record.target)
-        if not rules_for(consumer.type).surely_misses(model, consumer, list(map(_as_listed_in_full, offers))):
-            continue
         missed = [other for other in record.others if not comparison.is_fresh(other) or after.links(other)]
+        is_borne_out = len(missed) + 1 <= _TOLERATED_SHARE * len(record.answered)
+        listed = [_as_listed_in_full(one) if is_borne_out or one.origin is Origin.INFERRED else one for one in offers]
+        if not rules_for(consumer.type).surely_misses(model, consumer, listed):
+            continue
         is_sure = len(record.answered) >= _CALLS_TO_BLOCK and len(missed) <= _TOLERATED_SHARE * len(record.answered)
         is_sure = is_sure and rules_for(consumer.type).surely_misses(model, consumer, offers)
         is_sure = is_sure and _is_read_in_full(comparison, record.target)
         is_sure = is_sure and not _may_be_served(comparison, consumer, record.target)
         row, detail = after.unmatched.get(consumer.id), f"answers {len(record.answered)} other calls of its client"
         yield _Miss(consumer, record.target, row.detail if row and row.near else f"{record.target} {detail}", is_sure)
+
+
+def _wrong_methods(comparison: Comparison) -> Iterator[_Miss]:
+    """New calls of a path that is served for other methods only, in a service whose routes aren't all read.
+
+    A path's methods are nearly always declared together, so one that isn't read is unlikely to be this call's.
+    """
+    after = comparison.after
+    for consumer in _written_calls(comparison):
+        call = consumer.address
+        if any(after.answers(consumer)) or not isinstance(call, HttpCall) or call.method not in _DECLARED_METHODS:
+            continue
+        record = record_of_client(after, consumer)
+        if record is None or len(record.answered) < max(_CALLS_TO_WARN, len(record.others)) or call.open_end:
+            continue
+        routes = [one.address for one in _offers(comparison, record.target) if isinstance(one.address, HttpRoute)]
+        exact = [route for route in routes if call.path in route.paths]
+        fitting = exact or [route for route in routes if _ends_like(call, route)]
+        methods = sorted({route.method for route in fitting})
+        if not methods or call.method in methods or ANY_METHOD in methods:
+            continue
+        is_sure = bool(exact) and len(record.answered) >= _CALLS_TO_BLOCK and not record.others
+        is_sure = is_sure and _is_read_in_full(comparison, record.target)
+        is_sure = is_sure and not _may_be_served(comparison, consumer, record.target)
+        yield _Miss(consumer, record.target, f"the path is served for {', '.join(methods)} only", is_sure)
+
+
+def _ends_like(call: HttpCall, route: HttpRoute) -> bool:
+    """Whether a route below an unknown prefix has the call's last segments, of which the very last is a word."""
+    prefix, *rest = route.paths[0] or ("",)
+    return prefix == CATCH_ALL and bool(rest) and "{" not in rest[-1] and call.path[-len(rest) :] == tuple(rest)
 
 
 def _written_calls(comparison: Comparison) -> Iterator[Contract]:
@@ -117,8 +153,8 @@ def _written_calls(comparison: Comparison) -> Iterator[Contract]:
 
 
 def _as_listed_in_full(provider: Contract) -> Contract:
-    """An inferred router may have more routes than are seen, which is reason to warn, but not to keep quiet."""
-    if provider.origin is Origin.INFERRED and isinstance(provider.address, HttpRoute):
+    """Unread routes are reason to warn, but not to keep quiet, if the router is inferred or few calls need them."""
+    if isinstance(provider.address, HttpRoute):
         return evolve(provider, address=evolve(provider.address, unread=()))
     return provider
 

@@ -133,3 +133,34 @@ def test_a_client_is_inferred_under_a_prefix_of_routes_whose_own_start_is_unknow
     }
     change = only(compare(files, ("server/main.go", 'GET("/loans', 'POST("/loans')).blocking)
     assert (change.key, fates(change)) == ("GET /{*}/api/loans/recent", [("page", "page/api.js:3", "broken")])
+
+
+@pytest.mark.parametrize(("call", "blocks"), [('delete("/loans/recent")', [True]), ('get("/loans/late")', [])])
+def test_a_path_s_methods_are_taken_for_known_though_other_routes_are_not_read(compare, call, blocks):
+    files = library(base='"http://server:8000/api/v1"') | {"compose.yaml": compose("server", "page")}
+    files = edited(files, ("server/main.js", "app.listen", "app.get(pathOfPlugin(), handle);\napp.listen"))
+    diff = compare(files, ("page/api.js", "export const loans", f"http.{call};\nexport const loans"))
+    assert [one.blocks for one in diff.changes if one.severity != "safe"] == blocks
+
+
+def test_unread_routes_that_no_other_call_needs_leave_a_warning(compare):
+    files = library((*NOUNS, "books", "holds", "rooms", "events"), base='"http://server:8000/api/v1"')
+    files = edited(files, ("server/main.js", "app.listen", "app.get(pathOfPlugin(), handle);\napp.listen"))
+    diff = compare(files | {"compose.yaml": compose("server", "page")}, NEW_CALL)
+    assert [one.blocks for one in diff.changes if one.severity != "safe"] == [False]
+
+
+def test_another_method_of_a_route_below_an_unknown_prefix_warns(compare):
+    routes = "".join(f'r.GET("/{noun}/recent", list)\n' for noun in NOUNS)
+    calls = "".join(f'requests.get("http://server/v1/{noun}/recent")\n' for noun in NOUNS)
+    header = 'package main\nimport "github.com/gin-gonic/gin"\n'
+    files = {
+        "compose.yaml": compose("server", "desk"),
+        "server/go.mod": "module server\nrequire github.com/gin-gonic/gin v1.9.0\n",
+        "server/main.go": f"{header}func Register(r *gin.RouterGroup) {{\n{routes}}}\n",
+        "desk/requirements.txt": "requests\n",
+        "desk/main.py": f"import requests\n{calls}",
+    }
+    diff = compare(files, ("desk/more.py", 'import requests\nrequests.put("http://server/v1/loans/recent")\n'))
+    change = only([one for one in diff.changes if one.severity != "safe"])
+    assert (change.kind, change.blocks, str(change.site)) == ("dangling_call", False, "desk/more.py:2")

@@ -82,7 +82,7 @@ def _effects_on(comparison: Comparison, operation: ContractName, use: LinkedCons
             )
             yield consumer_of(new, effect, note, is_candidate=guess or effect is Effect.UNKNOWN)
     elif successors := comparison.successors(use.consumer):
-        for new in successors:
+        for new in _followers(comparison, operation, successors) or successors:
             if new.unresolved:
                 yield consumer_of(new, Effect.UNKNOWN, "what it now asks for can't be read", is_candidate=True)
             elif finds_nothing(comparison, new):
@@ -100,6 +100,13 @@ def _effects_on(comparison: Comparison, operation: ContractName, use: LinkedCons
     else:
         effect, note = _effect_if_gone(comparison, use.consumer)
         yield consumer_of(use.consumer, effect, note, is_candidate=guess or effect is Effect.UNKNOWN)
+
+
+def _followers(comparison: Comparison, operation: ContractName, successors: list[Contract]) -> list[Contract]:
+    """Those that use a renamed operation's new name. Others on their line, such as a joined table, are beside it."""
+    new_name = comparison.renamed.get(operation)
+    users = {use.consumer.id for use in comparison.after.uses(new_name)} if new_name else set()
+    return [new for new in successors if new.id in users]
 
 
 def _no_longer_inferred(comparison: Comparison, use: LinkedConsumer) -> Consumer:

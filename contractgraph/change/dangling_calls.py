@@ -92,7 +92,8 @@ def _stray_calls(comparison: Comparison) -> Iterator[_Miss]:
     """New calls with no known host that fit no route, from a client whose other calls one service answers."""
     after = comparison.after
     for consumer in _written_calls(comparison):
-        if not (finds_nothing(comparison, consumer) or after.ends_at_catch_all(consumer)):
+        is_stray = finds_nothing(comparison, consumer) or after.ends_at_catch_all(consumer)
+        if not is_stray and any(after.answers(consumer)):
             continue
         record = record_of_client(after, consumer)
         if record is None or len(record.answered) < max(_CALLS_TO_WARN, len(record.others)):
@@ -101,10 +102,10 @@ def _stray_calls(comparison: Comparison) -> Iterator[_Miss]:
         missed = [other for other in record.others if not comparison.is_fresh(other) or after.links(other)]
         is_borne_out = len(missed) + 1 <= _TOLERATED_SHARE * len(record.answered)
         listed = [_as_listed_in_full(one) if is_borne_out or one.origin is Origin.INFERRED else one for one in offers]
-        if not rules_for(consumer.type).surely_misses(model, consumer, listed):
+        if not (is_stray or is_borne_out) or not rules_for(consumer.type).surely_misses(model, consumer, listed):
             continue
         is_sure = len(record.answered) >= _CALLS_TO_BLOCK and len(missed) <= _TOLERATED_SHARE * len(record.answered)
-        is_sure = is_sure and rules_for(consumer.type).surely_misses(model, consumer, offers)
+        is_sure = is_sure and is_stray and rules_for(consumer.type).surely_misses(model, consumer, offers)
         is_sure = is_sure and _is_read_in_full(comparison, record.target)
         is_sure = is_sure and not _may_be_served(comparison, consumer, record.target)
         row, detail = after.unmatched.get(consumer.id), f"answers {len(record.answered)} other calls of its client"

@@ -157,7 +157,7 @@ def test_another_method_of_a_route_below_an_unknown_prefix_warns(compare):
     files = {
         "compose.yaml": compose("server", "desk"),
         "server/go.mod": "module server\nrequire github.com/gin-gonic/gin v1.9.0\n",
-        "server/main.go": f"{header}func Register(r *gin.RouterGroup) {{\n{routes}}}\n",
+        "server/main.go": f"{header}func Register(r *gin.RouterGroup) {{\n{routes}r.GET(pluginPath(), list)\n}}\n",
         "desk/requirements.txt": "requests\n",
         "desk/main.py": f"import requests\n{calls}",
     }

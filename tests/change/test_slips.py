@@ -244,3 +244,14 @@ def test_a_migration_that_copies_whole_rows_into_a_narrower_table(compare, colum
         """
     diff = compare(edited(LEDGER, ("ledger/main.py", "amount", "id")), (NEXT, rebuild))
     assert [(one.kind, str(one.site)) for one in diff.blocking] == [("column_unknown", f"{NEXT}:3")] * blocks
+
+
+def test_a_query_that_follows_a_renamed_table_is_not_broken_by_another_table_that_it_joins(compare):
+    query = 'import sqlite3\nsqlite3.connect("a").execute("SELECT a.id FROM legs a JOIN leg_tags b ON a.id = b.id")\n'
+    files = {
+        "compose.yaml": compose("trips"),
+        "trips/requirements.txt": "",
+        "trips/schema.sql": "CREATE TABLE legs (id int, gate text);\n",
+        "trips/main.py": query,
+    }
+    assert not compare(files, ("trips/schema.sql", "leg", "hop"), ("trips/main.py", "leg", "hop")).blocking

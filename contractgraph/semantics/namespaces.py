@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, cast
 
 from contractgraph.languages import ir
@@ -52,12 +52,7 @@ class Namespaces:
         return (self.declared(value, DEFAULT) or value) if isinstance(value, Namespace) else value
 
     def declared(self, namespace: Namespace, name: str) -> AbstractValue | None:
-        key = (namespace.paths, name)
-        if key not in self._found:
-            # While it is looked for it counts as absent: `from . import x` in a package then finds the submodule.
-            self._found[key] = None
-            self._found[key] = self.evaluator.in_full(lambda: self._search(namespace.paths, name, namespace.origin))
-        return self._found[key]
+        return self._search_once((namespace.paths, name), lambda: namespace.paths, namespace.origin)
 
     def unqualified(self, name: str, point: Point, frame: Frame) -> AbstractValue:
         """A name that no scope of its file defines."""
@@ -97,10 +92,17 @@ class Namespaces:
     def _global(self, name: str, origin: SourceFile) -> AbstractValue | None:
         """As `declared`, in all the source that a file can see. The project keeps an index of that listing's words."""
         project = self.evaluator.project
-        key = (("global", project.module_of(origin.path).path, origin.language.name), name)
+        listing = ("global", project.module_of(origin.path).path, origin.language.name)
+        return self._search_once((listing, name), lambda: project.visible(origin.path), origin)
+
+    def _search_once(
+        self, key: tuple[tuple[str, ...], str], paths: Callable[[], Sequence[str]], origin: SourceFile
+    ) -> AbstractValue | None:
+        """Look for the name that ends `key`, and keep the result for all who ask."""
         if key not in self._found:
+            # While it is looked for it counts as absent: `from . import x` in a package then finds the submodule.
             self._found[key] = None
-            self._found[key] = self._search(project.visible(origin.path), name, origin)
+            self._found[key] = self.evaluator.in_full(lambda: self._search(paths(), key[1], origin))
         return self._found[key]
 
     def extensions(self, name: str, origin: SourceFile) -> Closure | None:

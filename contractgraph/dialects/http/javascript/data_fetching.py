@@ -1,6 +1,5 @@
 """The data-fetching libraries of front ends: RTK Query, SWR and TanStack Query."""
 
-import re
 from collections.abc import Iterator
 
 from attrs import evolve
@@ -8,15 +7,13 @@ from attrs import evolve
 from contractgraph.dialects.http.clients import requests
 from contractgraph.dialects.rows import Calls, http_client
 from contractgraph.model.facts.http import Request
-from contractgraph.model.sites import Site
 from contractgraph.model.text import Text
 from contractgraph.model.vocabulary import Origin
-from contractgraph.semantics.view import Call, CodeView, Function, Piece, Value
+from contractgraph.semantics.view import Call, CodeView, Function, Piece, Value, entry_site
 
 _PROBE = "/<path>"
 """A path that is given to a function, to see what it puts before it."""
 _SENDERS = ("*fetch", "window.fetch", "axios**", "ky", "ky.**", "superagent**", "@reduxjs/**.fetchBaseQuery()")
-_MAX_URL_DISTANCE = 15
 _QUERY_PACKAGES = ("@tanstack/*-query.*", "react-query.*")
 
 
@@ -61,16 +58,10 @@ def _rtk_requests(endpoint: Call, base: Value) -> Iterator[Request]:
         for option in description.options():
             if url := option.member("url") if option.is_record else option:
                 found = requests(call, option.entries().get("method", "GET"), url, base)
-                via = _url_line(call) if option.is_record else ()
+                # With its line in `via`, the path is known to be read, and is not taken for a call of its own.
+                written = entry_site(option, "url")
+                via = (written,) if written and written != call.site else ()
                 yield from (evolve(request, via=(*request.via, *via)) for request in found)
-
-
-def _url_line(call: Call) -> tuple[Site, ...]:
-    """Return the line of the `url`, if it is below the call's. A path there is then known to be read."""
-    first = call.site.line
-    lines = call.nothing.code.source.split("\n")[first - 1 : first + _MAX_URL_DISTANCE]
-    distance = next((index for index, line in enumerate(lines) if re.search(r"\burl\b", line)), 0)
-    return (Site(call.site.file, first + distance),) if distance else ()
 
 
 def _rtk_base(created: Call) -> Value:

@@ -462,6 +462,12 @@ def last_name(expression: Expression) -> str:
     return str(expression.value) if isinstance(expression, Literal) else ""
 
 
+def has_slash(expression: Expression) -> bool:
+    """Whether it is a string that is written out with a slash in it, as a path is."""
+    parts = expression.parts if isinstance(expression, Template) else (expression,)
+    return any(isinstance(part, Literal) and "/" in str(part.value) for part in parts)
+
+
 def is_import(node: object) -> bool:
     value = node.value if isinstance(node, Assign) else None
     while isinstance(value, Member):

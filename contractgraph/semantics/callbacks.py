@@ -58,8 +58,7 @@ def passes_path(caller: Caller, function: Scope, inner: CallSite) -> bool:
     passed_on = inner.node.arguments[0].value if inner.node.arguments else None
     for parameter, argument in zip(function.parameters, caller.call_site.node.arguments, strict=False):
         if isinstance(passed_on, ir.Name) and passed_on.name == parameter.name:
-            parts = argument.value.parts if isinstance(argument.value, ir.Template) else (argument.value,)
-            return any(isinstance(part, ir.Literal) and "/" in str(part.value) for part in parts)
+            return ir.has_slash(argument.value)
     return False
 
 

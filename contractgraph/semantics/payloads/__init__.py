@@ -118,7 +118,7 @@ def _sending_call(calls: list[CallSite], method: str) -> CallSite | None:
     with_arguments = [call for call in calls if call.node.arguments]
     senders = [call for call in with_arguments if names.REQUEST_FUNCTIONS.match(ir.last_name(call.node))]
     candidates = named or senders or with_arguments or calls
-    with_path = [call for call in candidates if any(_has_slash(one.value) for one in call.node.arguments)]
+    with_path = [call for call in candidates if any(ir.has_slash(one.value) for one in call.node.arguments)]
     if len(with_path) == 1:
         return with_path[0]
     inner = {node for call in candidates for one in call.node.arguments for node in nodes_in(one.value)}
@@ -126,11 +126,6 @@ def _sending_call(calls: list[CallSite], method: str) -> CallSite | None:
     # In `get(url).json().get("a")`, the later calls are made on the first one's result.
     is_one_chain = all(outer[0].node in nodes_in(call.node.callee) for call in outer[1:])
     return outer[0] if outer and is_one_chain else None
-
-
-def _has_slash(node: ir.Expression) -> bool:
-    parts = node.parts if isinstance(node, ir.Template) else (node,)
-    return any(isinstance(part, ir.Literal) and "/" in str(part.value) for part in parts)
 
 
 def _declared_at(site: Site, flow: Flow) -> Scope | None:
@@ -205,7 +200,7 @@ def _from_query(start: Start, flow: Flow) -> None:
     """`request.args`, `url.searchParams`, Go's `r.URL.Query()`, and a context's `c.Query("page")`."""
     for handler in filter(None, (flow.reader.scope_at(site, is_class=False) for site in start.handlers)):
         parents, parameters = flow.parents(handler), {one.name for one in handler.parameters}
-        for name in {*names.REQUEST_QUERIES, *names.QUERY_GETTERS, "searchParams"}:
+        for name in dict.fromkeys((*names.REQUEST_QUERIES, *names.QUERY_GETTERS, "searchParams")):
             for node, point in parents.members.get(name, ()):
                 owner = ir.last_name(node.target)
                 users = (one for one, _ in parents.of(node, point) if isinstance(one, ir.CallExpr))

@@ -183,7 +183,8 @@ class Functions:
 
     def _to_callers(self, function: Scope, held: Held) -> None:
         callers = list(self.callers(function, held))
-        if function.parameters and sum(_is_swr_hook(caller) for caller, _ in callers) > 1:
+        hosts = [caller.call_site for caller, _ in callers if caller.call_site and caller.handed_over]
+        if function.parameters and sum(map(self._fetches_key, hosts)) > 1:
             # Each hook gives it another URL, so what one of them reads says nothing of another's payload.
             self.flow.escape(held, f"is returned by {function.name}, which several hooks share")
             return
@@ -202,8 +203,7 @@ class Functions:
                 return
         if held.callers:
             if call := call_of(function, held.callers[0], flow.project):
-                is_handed_over = flow.evaluator.hooks_at(call.point).fetches_key(ir.last_name(call.node))
-                yield Caller(call, is_handed_over), held._replace(callers=held.callers[1:], entered=())
+                yield Caller(call, self._fetches_key(call)), held._replace(callers=held.callers[1:], entered=())
             else:
                 flow.escape(held, "is returned by a wrapper")
             return
@@ -224,6 +224,10 @@ class Functions:
             flow.escape(held, f"is returned by {name}, which nothing calls")
         elif not callers:
             flow.escape(held, f"is returned by {name or 'a function'}, whose callers were not found")
+
+    def _fetches_key(self, call: CallSite) -> bool:
+        """Whether it is a hook such as `useSWR(key, fetcher)`."""
+        return self.flow.evaluator.hooks_at(call.point).fetches_key(ir.last_name(call.node))
 
     def _options_host(self, function: Scope) -> CallSite | None:
         """The hook of `useQuery({queryFn: () => ...})`."""
@@ -252,10 +256,6 @@ class Functions:
         elif name not in names.VISITS | names.MEASURES and not name.endswith("Promise"):
             flow.relay(held, [function] if function else [])
             flow.escape(held, f"is returned to {name}")
-
-
-def _is_swr_hook(caller: Caller) -> bool:
-    return bool(caller.call_site and caller.handed_over and ir.last_name(caller.call_site.node).startswith("useSWR"))
 
 
 def _promise_of(callee: ir.Expression, scope: Scope) -> CallSite | None:

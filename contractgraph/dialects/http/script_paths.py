@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contractgraph.dialects.http.written_paths import WrittenPaths, outline_of, text_of
 from contractgraph.languages.occurrences import SourceText
 from contractgraph.languages.skim import Skim, parts_of
+from contractgraph.languages.suffixes import suffixes_of
 from contractgraph.languages.token_syntax import Span
 from contractgraph.model.facts.http import METHODS, PathText, PathUse
 from contractgraph.model.text import Text
@@ -24,8 +25,10 @@ _TEMPLATES = (
     *("templ", "liquid", "mustache", "ftl", "eex", "heex"),
 )
 UNPARSED_CODE = (
-    *("dart", "swift", "scala", "groovy", "ex", "lua", "pl", "pm", "coffee", "cjsx", "clj", "cljs", "cljc", "elm"),
-    *("c", "cc", "cpp", "m", "mm", "erl", "hs", "purs", "ml", "res", "fs", "vb", "cr", "nim", "jl", "r", "R", "gleam"),
+    *suffixes_of("c", "clojure", "coffeescript", "cpp", "crystal", "dart", "elixir", "elm", "erlang", "fsharp"),
+    *suffixes_of("gleam", "groovy", "haskell", "julia", "lua", "nim", "objective-c", "ocaml", "perl", "purescript"),
+    *suffixes_of("r", "scala", "swift", "visual-basic"),
+    *(".R", ".res"),
 )
 _SETTINGS = ("conf", "cfg", "inc", "ini", "vcl")
 _MAY_BE_PATH = re.compile(
@@ -133,7 +136,10 @@ PLUGINS = (
         name="script-paths",
         contract_type=ContractType.HTTP,
         origin=Origin.INFERRED,
-        filenames=tuple(f"*.{suffix}" for suffix in (*_SCRIPTS, *_SETTINGS, *_TEMPLATES, *UNPARSED_CODE)),
+        filenames=(
+            *(f"*.{suffix}" for suffix in (*_SCRIPTS, *_SETTINGS, *_TEMPLATES)),
+            *(f"*{suffix}" for suffix in UNPARSED_CODE),
+        ),
         read=_read,
     ),
 )

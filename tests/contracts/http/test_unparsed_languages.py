@@ -168,3 +168,9 @@ def test_source_that_is_cut_or_shuffled_is_read_without_a_fault():
 def test_only_the_nearest_operands_of_an_endless_concatenation_are_read():
     facts = list(paths_in_code(SourceText("a.lua", "x = " + " .. ".join(['"/zones"'] * 300))))
     assert facts and max(len(fact.url.render()) for fact in facts) < 300
+
+
+@pytest.mark.parametrize("file", ["a.coffee", "a.cjsx", "a.elm", "a.gleam", "a.purs"])
+def test_a_file_whose_tokens_alone_are_read_counts_as_unread(tmp_path, file):
+    system = cg.scan(write(tmp_path, server("permits", *ROUTES) | desk(file, "x = 1\n")))
+    assert [(row.service, row.files) for row in system.diagnostics.coverage.unread] == [("desk", 1)]

@@ -88,7 +88,7 @@ def _factories_in(value: Value, call: Call, depth: int = 3) -> Iterator[Function
     """Yield the function that an argument holds. A module's `register(factory)` gets it from its callers."""
     if value.function:
         yield value.function
-    elif depth and value.is_unknown and call.function:
+    elif depth and call.function:
         name = next((hole.name for hole in value.text().holes()), "")
         names = [parameter.name for parameter in call.function.parameters]
         for caller in call.function.callers() if name in names else ():

@@ -14,6 +14,8 @@ from contractgraph.model.facts.http import PathText, PathUse, Request, Route
 from contractgraph.model.sites import Site
 from contractgraph.model.text import Text, join_paths
 from contractgraph.services import ServiceDirectory
+from contractgraph.services.hosts import is_vendor_host
+from contractgraph.services.locate import named_by_subdomain
 
 _PARAMETER = re.compile(r"\{\w+\}")
 
@@ -119,10 +121,21 @@ def possible_calls(texts: Iterable[PathText], directory: ServiceDirectory) -> li
         for service in directory.operators(text):
             for contract in calls_of(request, [text.base] if text.base else [], service, directory):
                 call = contract.address
-                if (
-                    isinstance(call, HttpCall)
-                    and not contract.unresolved
-                    and call.destination.reach is not Reach.EXTERNAL
-                ):
-                    found.append(PossibleCall(text, contract, call))
+                if not isinstance(call, HttpCall) or contract.unresolved:
+                    continue
+                if call.destination.reach is Reach.EXTERNAL:
+                    call = _with_own_service(call, service, directory)
+                if call.destination.reach is not Reach.EXTERNAL:
+                    found.append(PossibleCall(text, evolve(contract, address=call), call))
     return found
+
+
+def _with_own_service(call: HttpCall, caller: str, directory: ServiceDirectory) -> HttpCall:
+    """A setting's default may be the public address of a scanned service, as `https://permits.townhall.org` is."""
+    destination = call.destination
+    if not destination.setting or is_vendor_host(destination.host):
+        return call
+    named = named_by_subdomain(destination.host, caller, directory)
+    if named is None or named == caller:
+        return call
+    return evolve(call, destination=evolve(destination, reach=Reach.NAMED, service=named))

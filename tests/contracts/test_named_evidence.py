@@ -138,12 +138,6 @@ def test_a_lone_request_is_linked_if_its_folder_names_the_service(tmp_path):
     assert links(system) == ["permits GET /zones/{}/streets"]
 
 
-def test_lone_requests_of_several_senders_bear_each_other_out(tmp_path):
-    files = desk("a.py", request("hall", "/zones/{id}/streets")) | desk("b.py", request("city", "/zones/{id}/parks"))
-    system = scan(tmp_path, server("permits", *ROUTES, "GET /zones/<id>/parks") | files)
-    assert links(system) == ["permits GET /zones/{}/parks", "permits GET /zones/{}/streets"]
-
-
 def sending(*paths):
     return "from townhall import client\n" + "\n".join(f'client.get(f"{path}")' for path in paths)
 

@@ -58,7 +58,6 @@ class UnknownClients:
             )
             left.append((group, [one for one in group if one.contract.site not in taken]))
         called = {(one.service, route.service) for one in (*known, *found) if (route := self._route_of(one))}
-        called |= self._pairs_borne_out([one for group, rest in left if not self._is_stranger(group) for one in rest])
         sent_from = {one.text.entry.file for one in possible if one.text.entry and one.text.use.is_sent}
         for group, rest in left:
             # Words alone may be the keys of a map.
@@ -114,29 +113,16 @@ class UnknownClients:
         route = self._sole_route(one)
         if route is None or (one.contract.service, route.service) not in called:
             return None
-        return f"only {route.service} serves this request, and other signs show that {one.contract.service} uses it"
+        return f"only {route.service} serves this request, and other calls of {one.contract.service} go there"
 
     def _sole_route(self, one: PossibleCall) -> Contract | None:
         """The route that a request names by two literal segments or more, if one other service alone has it."""
-        is_request = one.text.use is PathUse.REQUESTED or (one.text.use is PathUse.SENT and one.text.method)
-        route = self.evidence.route_for(one.contract) if is_request else None
+        route = self.evidence.route_for(one.contract) if one.text.use is PathUse.REQUESTED else None
         if route is None or route.service == one.contract.service:
             return None
         fits = self.evidence.tails.fits(one.call)
         is_only = {target.service for target in fits} == {route.service}
         return route if is_only and any(fit.provider is route and fit.words > 1 for fit in fits.values()) else None
-
-    def _pairs_borne_out(self, lone: Sequence[PossibleCall]) -> set[tuple[str, str]]:
-        """The callers and services that lone requests join: two of them, or one with a name that agrees."""
-        pairs = set()
-        routes: dict[tuple[str, str], set[str]] = defaultdict(set)
-        for one in lone:
-            if route := self._sole_route(one):
-                caller = one.contract.service
-                routes[caller, route.service].add(route.key)
-                if route.service == self.evidence.hint([one.contract]) or len(routes[caller, route.service]) > 1:
-                    pairs.add((caller, route.service))
-        return pairs
 
     def _like_siblings(self, one: PossibleCall, targets: Collection[str]) -> str | None:
         """Why a text is a call, if its callee is seen to be a client of `targets` with a base of another name."""

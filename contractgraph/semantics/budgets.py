@@ -70,7 +70,7 @@ class Budget:
         return self._readings > MAX_READINGS or self._evaluator.work - self._started > MAX_WORK
 
 
-class Progress:
+class IdleCallers:
     """Counts the callers of one function that only repeat what others in their module gave."""
 
     def __init__(self, project: Project) -> None:

@@ -25,7 +25,7 @@ _PARAMETER = re.compile(r"[^.(]*")
 
 
 @fast_frozen
-class Reading:
+class CallResult:
     """What a dialect made of a call, with some callers assumed."""
 
     found: list[Fact | Claim]
@@ -35,7 +35,7 @@ class Reading:
 @fast_frozen
 class _Level:
     function: Scope
-    reading: Reading
+    reading: CallResult
     callers: Sequence[Caller]
 
 
@@ -46,7 +46,7 @@ class Detours:
         self._levels: list[_Level] = []
 
     @contextmanager
-    def following(self, owner: Scope, reading: Reading, callers: Sequence[Caller]) -> Iterator[Sequence[Caller]]:
+    def following(self, owner: Scope, reading: CallResult, callers: Sequence[Caller]) -> Iterator[Sequence[Caller]]:
         """Give the callers of `owner` that are worth following.
 
         If a function of the same name is below it, two kinds are left out: those that also call that function and fill

@@ -13,11 +13,11 @@ from contractgraph.model.facts.http import Request
 from contractgraph.model.facts.packages import ExportedFact
 from contractgraph.model.modules import Module
 from contractgraph.model.text import Hole, HoleKind, Text
-from contractgraph.semantics.budgets import MAX_OPTIONAL_HOPS, SPENT, Budget, Progress
+from contractgraph.semantics.budgets import MAX_OPTIONAL_HOPS, SPENT, Budget, IdleCallers
 from contractgraph.semantics.call_chains import CallChain, Hop
 from contractgraph.semantics.callbacks import argument_sources, calls_another_callback, passes_path
 from contractgraph.semantics.conditions import is_reached
-from contractgraph.semantics.detours import Detours, Reading
+from contractgraph.semantics.detours import CallResult, Detours
 from contractgraph.semantics.evaluator import Evaluator
 from contractgraph.semantics.frames import CallContext, Caller
 from contractgraph.semantics.needs import Need, needs_of
@@ -67,14 +67,14 @@ class Expansion:
         shared = self._from_summary(summary, chain, context)
         return self._follow(reading, needs, chain, context) if shared is None else shared
 
-    def _read(self, chain: CallChain, context: CallContext) -> Reading:
+    def _read(self, chain: CallChain, context: CallContext) -> CallResult:
         if any(_is_ruled_out(call_site, context) for call_site in chain.call_sites) or calls_another_callback(context):
-            return Reading([], [])
+            return CallResult([], [])
         found, inspected = self._evaluator.inspecting(lambda: list(self.read(call_at(self.call_site, context))))
         self._budget.note_reading(found, len(chain.hops))
-        return Reading(found, inspected)
+        return CallResult(found, inspected)
 
-    def _follow(self, reading: Reading, needs: list[Need], chain: CallChain, context: CallContext) -> Found:
+    def _follow(self, reading: CallResult, needs: list[Need], chain: CallChain, context: CallContext) -> Found:
         """Read the call again for each caller that can meet the first need."""
         evaluator, hops, found = self._evaluator, chain.hops, reading.found
         if _is_spare_helper(found, needs, chain, context):
@@ -117,17 +117,17 @@ class Expansion:
         self, callers: Sequence[Caller], need: Need, found: Found, chain: CallChain, context: CallContext
     ) -> Found:
         deeper: Found = []
-        progress = Progress(self._evaluator.project)
+        idle = IdleCallers(self._evaluator.project)
         for caller in callers:
             is_overdue = need.is_aside and not self._budget.allows_asides
             if is_overdue and not found and not deeper:
                 # Nothing so far says that this call is an operation at all.
                 break
-            if not (is_overdue and progress.is_stalled(caller)) and self._may_follow(caller, need, found, chain):
+            if not (is_overdue and idle.is_stalled(caller)) and self._may_follow(caller, need, found, chain):
                 facts = self._through(caller, need, chain, context)
                 deeper += facts
                 if is_overdue:
-                    progress.note(caller, facts)
+                    idle.note(caller, facts)
         return deeper
 
     def _may_follow(self, caller: Caller, need: Need, found: Found, chain: CallChain) -> bool:
@@ -162,7 +162,7 @@ class Expansion:
         return facts
 
     def _summarise(
-        self, key: tuple[object, ...], reading: Reading, needs: list[Need], chain: CallChain, context: CallContext
+        self, key: tuple[object, ...], reading: CallResult, needs: list[Need], chain: CallChain, context: CallContext
     ) -> Found:
         """As `_follow`, and keep the outcome for other operations."""
         started = self._evaluator.work

@@ -13,6 +13,8 @@ from contractgraph.semantics.scopes import CallSite, Scope
 from contractgraph.semantics.values import Api, ClassValue, Closure, options_of
 
 _MARKERS = ("abc.", "typing.")
+_REFERENCE = r"""(?:\b(?:this|self)(?:\.|::)|[(\[, ][:'"])NAME\b(?!\s*\()"""
+"""A method that is named without a call, as in `this.update.bind(this)` or `after_save :update`, may be run later."""
 
 
 def is_unused_method(fact: object, project: Project) -> bool:
@@ -37,6 +39,8 @@ def is_never_called(method: Scope, evaluator: Evaluator) -> bool:
     if owner is None or not method.is_function or method.name == ir.CONSTRUCTOR or method.name.startswith("__"):
         return False
     if may_be_for_framework(method.node) or (not project.is_alone and project.is_published(method.file.path)):
+        return False
+    if project.matches(method.file.path, _REFERENCE, method.name):
         return False
     if callers.of(method) or any(isinstance(base, Api) for base in _bases(owner, evaluator)):
         return False

@@ -38,14 +38,18 @@ def test_a_handler_is_found_by_its_operation_id_or_by_its_file(world):
     }
 
 
-@pytest.mark.parametrize("doubt", [None, "all routes read", "no caller", "calls it", "client", "served elsewhere"])
-def test_a_library_s_document_stands_in_for_routes_that_were_not_read(world, doubt):
+def share_a_library(world):
     for name in ("stock", "mailer"):
         manifest = f'{{"name": "{name}", "scripts": {{"start": "node ."}}, "dependencies": {{"@acme/core": "1"}}}}'
         world.file(f"{name}/package.json", manifest)
         world.file(f"{name}/main.js", 'require("@acme/core")')
     world.file("core/package.json", '{"name": "@acme/core"}')
     world.file("core/index.js", "1")
+
+
+@pytest.mark.parametrize("doubt", [None, "all routes read", "no caller", "calls it", "client", "served elsewhere"])
+def test_a_library_s_document_stands_in_for_routes_that_were_not_read(world, doubt):
+    share_a_library(world)
     world.file("core/clients/things.yaml" if doubt == "client" else "core/things.yaml", SPEC)
     if doubt != "all routes read":
         world.add("stock", UnreadRoutes, reason="computed")
@@ -56,3 +60,12 @@ def test_a_library_s_document_stands_in_for_routes_that_were_not_read(world, dou
     if doubt == "served elsewhere":
         world.serves("depot", "GET /v1/shelves", "GET /v1/aisles")
     assert [key for key in world.keys("provider") if not key.startswith("depot")] == ([] if doubt else SERVED)
+
+
+@pytest.mark.parametrize(("host", "served"), [("stock", SERVED), ("depot", [])])
+def test_a_library_s_document_is_served_by_the_user_that_its_calls_go_to(world, host, served):
+    share_a_library(world)
+    world.file("core/things.yaml", SPEC)
+    for path in ("shelves", "aisles"):
+        world.calls("web", f"http://{host}/v1/{path}")
+    assert world.keys("provider") == served

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 
 from contractgraph.contracts.http.build.rules import method_and_path
-from contractgraph.model.addresses.http import HttpRoute, show_path
+from contractgraph.model.addresses.http import HttpCall, HttpRoute, show_path
 from contractgraph.model.contracts import Contract
 from contractgraph.model.facts.base import Fact
 from contractgraph.model.facts.http import ANY_METHOD, ApiDescription, ApiOperation, UnreadRoutes
@@ -98,12 +98,13 @@ def _with_unlisted_routes(facts: Sequence[Fact], directory: ServiceDirectory) ->
 def _last_resort(
     description: ApiDescription, unlisted: set[str], served: _Index, called: _Index, directory: ServiceDirectory
 ) -> str | None:
-    """Return the only service that has the document, and routes that weren't read, if others call what it describes.
+    """Return the only service that has the document and may serve it, if others call what it describes.
 
-    No service's code may answer most of the document, and the service may call only a few of its operations.
+    It may if those calls go to its host, or else if it has routes that weren't read. No service's code may answer
+    most of the document, and the service may call only a few of its operations.
     """
     having = {user for owner in directory.owners(description) for user in directory.users(owner) or [owner]}
-    candidates = sorted(having & unlisted)
+    candidates = sorted(having & _called_hosts(description, called) or having & unlisted)
     total = len(description.operations)
     if len(candidates) != 1 or _is_foreign(description, None):
         return None
@@ -114,6 +115,18 @@ def _last_resort(
         return None
     by_others = max((count for caller, count in calling.items() if caller != service), default=0)
     return service if by_others >= _CALLS_NEEDED and calling[service] * _CALLS_NEEDED < by_others else None
+
+
+def _called_hosts(description: ApiDescription, called: _Index) -> set[str]:
+    """Return the services to which others address calls of several of the operations."""
+    counts: Counter[str] = Counter()
+    for operation in description.operations:
+        targets = set()
+        for call in called.find(operation):
+            if isinstance(call.address, HttpCall) and call.address.destination.service != call.service:
+                targets.add(call.address.destination.service)
+        counts.update(filter(None, targets))
+    return {service for service, count in counts.items() if count >= _CALLS_NEEDED}
 
 
 def _implementer(description: ApiDescription, served: _Index, directory: ServiceDirectory) -> str | None:

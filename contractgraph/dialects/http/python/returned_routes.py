@@ -63,8 +63,8 @@ def _prefixes(creation: Call, registrar: Function) -> Iterator[Text]:
     made = creation.result
     bound = made.member(registrar.name).function or registrar
     own = next(filter(None, map(_given_prefix, bound.calls())), creation.nothing)
-    hosts = [use.host for use in made.calls(registrar.name) if use.host] or [None]
-    for host in hosts:
+    hosts = [use.host for use in made.calls(registrar.name)]
+    for host in [host for host in hosts if host] or (None,):
         outer = _given_prefix(host) if host else creation.nothing
         if outer and host and host.name != "include_router":
             yield from outer.texts()  # Sanic and Flask replace the blueprint's prefix.

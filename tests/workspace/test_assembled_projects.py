@@ -64,3 +64,11 @@ def test_each_project_has_the_routes_and_calls_that_its_base_takes_from_the_comp
         ("shop", "provider", "POST /shop/orders"),
         ("stock", "provider", "POST /stock/reservations"),
     ]
+
+
+def test_a_commit_linter_s_rule_makes_no_service_of_the_repository(tmp_path):
+    files = {"gitlint/emoji.py": 'import requests\nrequests.get("https://emoji.example/list.json")'}
+    for name in ("shop", "stock"):
+        files |= {f"src/{name}/requirements.txt": "flask", f"src/{name}/main.py": "print()"}
+    graph = cg.scan(write(tmp_path, files))
+    assert [service.id for service in graph.services if service.kind == "service"] == ["shop", "stock"]

@@ -22,7 +22,7 @@ from contractgraph.model.facts.base import Fact
 from contractgraph.model.facts.sockets import SocketEvent
 from contractgraph.model.facts.topics import Binding, Broker, Message, TopicText
 from contractgraph.model.sites import Site, Step
-from contractgraph.model.vocabulary import ContractType, Role, ServiceKind
+from contractgraph.model.vocabulary import ContractType, Origin, Role, ServiceKind
 from contractgraph.services import ServiceDirectory
 from contractgraph.support.topic_lookalikes import is_distinctive, looks_like_topic, names_a_destination
 from contractgraph.support.words import words
@@ -69,7 +69,9 @@ def inferred_ends(known: Sequence[End], facts: Sequence[Fact], directory: Servic
     texts = list(_possible_ends(facts, taken, directory))
     possible = [one for one in texts if one.text.role and not one.text.is_key]
     keys = [(one.text.callee, one.end) for one in texts if one.text.is_key and not one.end.unresolved]
-    read = {site for fact in facts if isinstance(fact, Message | Binding) for site in (fact.site, *fact.via)}
+    # A guess from a callee's name is dropped if its topic is not known, so it accounts for nothing.
+    stated = [one for one in facts if isinstance(one, Message | Binding) and one.origin is not Origin.NAME_HEURISTIC]
+    read = {site for fact in stated for site in (fact.site, *fact.via)}
     # A plain subscription whose name is not known counts against coverage, rather than going unseen.
     unnamed = [
         one.end

@@ -22,6 +22,7 @@ function start() {
     ("call", "lines"),
     [
         ("new Consumer([topicName], {})", [8]),
+        ("new Consumer([topicName], { rdkafkaConf: {} }) // kafka", [8]),
         ("Consumer.createHandler(topicName, {}, start)", [8]),
         ("Consumer.isConnected(topicName)", []),
         ("Consumer.getConsumer(topicName)", []),

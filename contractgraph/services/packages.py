@@ -34,8 +34,10 @@ def unscanned_packages(extracts: Sequence[Extract]) -> Iterator[Notice]:
     publishers = PackagePublishers((extract.repository, extract.modules) for extract in extracts)
     missing = set()
     for extract in extracts:
+        # One of a Go module's several programs has no name of its own, so the whole repository says whose it is.
+        published = [package for module in extract.modules for package in module.publishes]
         for module in extract.modules:
-            for package in own_packages(module.dependencies, module.publishes):
+            for package in own_packages(module.dependencies, published):
                 is_read = package.path is not None or package.vendored or publishers.of(package, extract.repository)
                 if not is_read and not package.indirect:
                     missing.add(package)

@@ -34,6 +34,16 @@ def test_one_whose_source_is_read_is_not(tmp_path, source):
     assert not unscanned(tmp_path, SHOP | source)
 
 
+def test_a_missing_package_is_named_if_one_of_several_programs_imports_it(tmp_path):
+    programs = {
+        "shop/go.mod": SHOP["shop/go.mod"],
+        "shop/cmd/orders/main.go": 'package main\n\nimport "github.com/acme/kit"\n\nfunc main() { kit.Run() }\n',
+        "shop/cmd/reports/main.go": SHOP["shop/main.go"],
+    }
+    (notice,) = unscanned(tmp_path, programs)
+    assert notice.message.endswith(": github.com/acme/kit")
+
+
 def test_a_scope_says_whose_an_npm_package_is(tmp_path):
     manifest = '{"name": "@acme/web", "dependencies": {"@acme/sdk": "1", "@other/ui": "1", "acme": "1"}}'
     (notice,) = unscanned(tmp_path, {"package.json": manifest, "server.js": ""})

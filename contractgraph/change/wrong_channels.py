@@ -52,11 +52,16 @@ def _calls(side: IndexedSystem) -> dict[_Channel, _CallsByServer]:
 
 
 def _is_guess(comparison: Comparison, call: Contract) -> bool:
-    """Whether only a variable's name shows where the channel leads, and its caller now reads another variable."""
+    """Whether only a variable's name shows where the channel leads, and a new line reads one variable or another."""
     if isinstance(call.address, RpcAddress) and call.address.target:
         return False
-    new_reads = (name for name in comparison.after.consumers if name not in comparison.before.consumers)
-    return any(name.type == ContractType.ENV and name.service == call.service for name in new_reads)
+    after = comparison.after
+    for read in after.system.contracts:
+        if read.type != ContractType.ENV or read.service != call.service or not comparison.edits.touches(read.site):
+            continue
+        if len({one.key for one in after.consumers_at(read.site) if one.type == ContractType.ENV}) > 1:
+            return True
+    return False
 
 
 def _misdirected(comparison: Comparison, channel: _Channel, server: str, calls: list[Contract]) -> Change:

@@ -105,6 +105,11 @@ NOT_A_MESSAGE = re.compile(
 )
 """A subscriber's other parameters."""
 MESSAGE_HANDLERS = re.compile(r"(?i)(?:handle|consume|on_?message|process|receive)(?:async)?")
+AUTOMATIC_HEADER = re.compile(
+    r"(?i)(?:accept|content|sec|x-forwarded|x-b3|x-envoy)\b.*|host|user-agent|origin|referer|cookie|authorization"
+    r"|connection|forwarded|x-real-ip|x-request-id|traceparent|tracestate|baggage"
+)
+"""What an HTTP library, a browser, a service mesh or a tracer sends by itself."""
 REQUEST_BODIES = ("body", "json", "get_json")
 REQUEST_QUERIES = ("args", "query", "GET", "query_params")
 QUERY_GETTERS = ("Query", "DefaultQuery", "GetQuery", "QueryArray", "QueryParam", "query")

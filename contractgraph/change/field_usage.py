@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from contractgraph.catalog.payload_names import AUTOMATIC_HEADER
 from contractgraph.change.changed_fields import DEMANDS, LOSSES, ChangedField
 from contractgraph.change.comparison import Comparison
 from contractgraph.change.consumers import consumer_of
@@ -33,11 +33,6 @@ from contractgraph.support.paths import basename
 from contractgraph.support.words import squash
 
 _MAY_BE_ABSENT = (DifferenceKind.BECAME_NULLABLE, DifferenceKind.BECAME_OPTIONAL)
-_AUTOMATIC_HEADER = re.compile(
-    r"(?i)(?:accept|content|sec|x-forwarded|x-b3|x-envoy)\b.*|host|user-agent|origin|referer|cookie|authorization"
-    r"|connection|forwarded|x-real-ip|x-request-id|traceparent|tracestate|baggage"
-)
-"""What an HTTP library, a browser, a service mesh or a tracer sends by itself."""
 _NEW_CASES = (DifferenceKind.ENUM_VALUE_ADDED, DifferenceKind.VARIANT_ADDED)
 
 
@@ -233,7 +228,7 @@ class Readers:
         """A proxy may add any header, and only a call that names its service's host is known to pass none."""
         is_direct = isinstance(call.address, HttpCall) and call.address.destination.service is not None
         is_direct = is_direct and not any(link.through for link in self._comparison.after.links(call))
-        return not is_direct or _AUTOMATIC_HEADER.fullmatch(header) is not None
+        return not is_direct or AUTOMATIC_HEADER.fullmatch(header) is not None
 
     def _user(self, case: _Case, sites: Sequence[Site], paths: Sequence[tuple[str, ...]], note: str = "") -> Consumer:
         """The consumer is known to use the field, at `sites`."""

@@ -46,6 +46,10 @@ class Syntax:
             node = node.parts[0]
         return Syntax(node, self.point, self.reader, self.bound, self.given)
 
+    def named(self, name: str) -> Syntax:
+        """Return a name as if it were written here."""
+        return self.at(ir.Name(name))
+
     @property
     def shape(self) -> Type:
         return self.reader.shape_of(self)
@@ -85,6 +89,11 @@ class Syntax:
     def is_call(self) -> bool:
         """Decorators and generic types are calls too."""
         return isinstance(self.node, ir.CallExpr)
+
+    @property
+    def is_own_field(self) -> bool:
+        """Whether it is `this.order`, `self.order` or `@order`."""
+        return isinstance(self.node, ir.Member) and self.node.target is ir.THIS
 
     @property
     def is_null(self) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from contractgraph.dialects.serialisers.common import response
-from contractgraph.languages import ir
 from contractgraph.model.schemas import ANY, Field, Form, Payload, Type, array_of, unread
 from contractgraph.semantics.shapes import UNDECLARED, Serialiser
 from contractgraph.semantics.syntax import Syntax, WrittenClass, WrittenFunction, record
@@ -58,11 +57,11 @@ def _by_convention(value: Syntax) -> Type | None:
     origin = origin_of(value)
     if origin.is_call and origin.name in (*_FINDS_ONE, *_FINDS_MANY):
         model = origin.chain[-1].receiver.name
-    elif isinstance(value.node, ir.Member) and value.node.target is ir.THIS and not value.is_call:
+    elif value.is_own_field:
         model = "".join(word.title() for word in words(value.name))
     else:
         return None
-    type = value.at(ir.Name(f"{model}Serializer")).value.type
+    type = value.named(f"{model}Serializer").value.type
     declared = type and value.reader.written_class(type.scope)
     if not (type and declared and _descends_from(declared, _ACTIVE_MODEL)):
         return None

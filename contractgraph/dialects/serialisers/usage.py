@@ -11,9 +11,7 @@ from contractgraph.model.facts.http import Request, Route
 from contractgraph.model.facts.schemas import PayloadUse
 from contractgraph.model.facts.topics import Message
 from contractgraph.model.vocabulary import ContractType, Role
-from contractgraph.semantics.evaluator import Evaluator
-from contractgraph.semantics.payloads import SCAN, Effort, PayloadBudget, Start, usage_of
-from contractgraph.semantics.shapes import ShapeReader
+from contractgraph.semantics.payloads import SCAN, Effort, Start, usages_of
 from contractgraph.semantics.view import CodeView
 
 _UNTYPED = (".py", ".rb", ".js", ".ts", ".mjs", ".cjs")
@@ -29,13 +27,8 @@ def starts_in(facts: Iterable[Fact]) -> list[Start]:
 
 
 def followed(starts: Sequence[Start], code: CodeView, effort: Effort) -> Iterator[PayloadUse]:
-    """The starts share one budget."""
-    evaluator = Evaluator(code.context.evaluator.project)
-    arrivals = {site.file for start in starts for site in (start.site, *start.via, *start.handlers)}
-    reader, budget = ShapeReader(evaluator, SERIALISERS), PayloadBudget(evaluator, effort, arrivals)
-    for start in starts:
-        if usage := usage_of(start, reader, budget):
-            yield PayloadUse(site=start.site, via=start.via, role=start.role, usage=usage)
+    for start, usage in usages_of(starts, code.context.evaluator.project, SERIALISERS, effort):
+        yield PayloadUse(site=start.site, via=start.via, role=start.role, usage=usage)
 
 
 def _start_of(fact: Fact) -> Start | None:

@@ -1,9 +1,9 @@
-"""The query `usage_of`: which fields of a payload the code reads, and which it sends."""
+"""The query `usages_of`: which fields of a payload the code reads, and which it sends."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import frozen
 
@@ -13,6 +13,7 @@ from contractgraph.languages.suffixes import DECODE_ANY_CASE
 from contractgraph.model.sites import Site
 from contractgraph.model.usage import QUERY, Escape, FieldRead, SentField, Usage
 from contractgraph.model.vocabulary import ContractType, Role
+from contractgraph.semantics.evaluator import Evaluator
 from contractgraph.semantics.payloads.budget import SCAN, Effort, PayloadBudget
 from contractgraph.semantics.payloads.declared_types import written_name
 from contractgraph.semantics.payloads.flow import Flow
@@ -20,12 +21,13 @@ from contractgraph.semantics.payloads.functions import calls_at
 from contractgraph.semantics.payloads.held import Held, PayloadLayer
 from contractgraph.semantics.payloads.parents import nodes_in
 from contractgraph.semantics.payloads.sent import declared_as_sent, sent_by
+from contractgraph.semantics.project import Project
 from contractgraph.semantics.scopes import CallSite, Scope
-from contractgraph.semantics.shapes import ShapeReader
+from contractgraph.semantics.shapes import Serialiser, ShapeReader
 from contractgraph.support.secrets import looks_random
 from contractgraph.support.words import squash
 
-__all__ = ["SCAN", "Effort", "PayloadBudget", "Start", "usage_of"]
+__all__ = ["SCAN", "Effort", "Start", "usages_of"]
 
 _MAX_SITES = 5
 
@@ -44,7 +46,19 @@ class Start:
     handlers: tuple[Site, ...] = ()
 
 
-def usage_of(start: Start, reader: ShapeReader, budget: PayloadBudget) -> Usage | None:
+def usages_of(
+    starts: Sequence[Start], project: Project, serialisers: Sequence[Serialiser], effort: Effort
+) -> Iterator[tuple[Start, Usage]]:
+    """Yield each start whose payloads can be followed, with their usage. They share an evaluator and a budget."""
+    evaluator = Evaluator(project)
+    arrivals = {site.file for start in starts for site in (start.site, *start.via, *start.handlers)}
+    reader, budget = ShapeReader(evaluator, serialisers), PayloadBudget(evaluator, effort, arrivals)
+    for start in starts:
+        if usage := _usage_of(start, reader, budget):
+            yield start, usage
+
+
+def _usage_of(start: Start, reader: ShapeReader, budget: PayloadBudget) -> Usage | None:
     """Follow one contract's payloads. Return None if the code doesn't show where they arrive."""
     flow = Flow(reader, budget, start.site)
     sent: list[SentField] | None = []

@@ -61,7 +61,11 @@ def named_by_subdomain(host: str, caller: str, directory: ServiceDirectory) -> s
     """The service that a public host starts with, as `permits-staging.townhall.org` does."""
     label, _, domain = host.partition(".")
     own_words = [word for word in words(label) if word not in _COMMON_SUBDOMAINS]
-    named = directory.named_by("_".join(own_words), caller) if own_words and "." in domain else None
+    if not own_words or "." not in domain:
+        return None
+    name = "_".join(own_words)
+    # In a setting's name a word such as `config` says nothing, but here it is part of the service's name.
+    named = directory.named_by(name, caller) or directory.named_by(f"{name}_service", caller)
     return named.service if named else None
 
 

@@ -143,6 +143,9 @@ def _facts(use: TextUse) -> Iterator[PathText]:
     for text in use.value.texts()[:_MAX_TEXTS]:
         # A page's base may be relative, as `../api` is.
         outline = _UPWARDS.sub("/", text.with_defaults().render(HOLE))
+        if any(hole.default for hole in text.holes()):
+            # A setting's default may end in the slash that the path starts with.
+            outline = re.sub(r"(?<=\w)//", "/", outline, count=1)
         if use.is_imported and _is_for_a_page(use, outline):
             continue
         if looks_like_path(outline) and (kind is not PathUse.HELD or _is_rooted(outline) or _names_request(use)):

@@ -218,6 +218,10 @@ class Project:
         self.trace.keys.add(path)
         return self.tree.kind(path) is FileKind.GENERATED
 
+    def is_vendored(self, path: str) -> bool:
+        """Whether the file is in one of the organisation's own packages that the repository has a copy of."""
+        return "/vendor/" in f"/{path}" and self.tree.kind(path) is FileKind.GENERATED
+
     def is_followed(self, path: str) -> bool:
         """Stubs made by protoc are not: code then reads the same whether or not they are checked in."""
         kind = self.tree.kind(path)
@@ -227,7 +231,7 @@ class Project:
                 return False
             head = (self.tree.read(path) or b"")[:_BANNER_BYTES]
             # A vendored file that only imports gRPC, or names a protocol, is no stub.
-            is_hand_written = "/vendor/" in f"/{path}" and b"generated" not in head.lower()
+            is_hand_written = self.is_vendored(path) and b"generated" not in head.lower()
             return is_hand_written or not _PROTOC_BANNER.search(head)
         return kind is FileKind.OWN
 

@@ -54,6 +54,8 @@ class Expansion:
     def _expand(self, chain: CallChain, context: CallContext) -> Found:
         reading = self._read(chain, context)
         found, inspected = reading.found, reading.inspected
+        if found and not chain.hops and _is_unused_vendored_code(chain.call_site, self._evaluator):
+            return []
         self._is_particular |= not found
         needs = with_callers_first(needs_of(found, inspected, chain, context), found, chain, context)
         may_share = self._endings is None and not self._package and self._budget.allows_asides
@@ -200,6 +202,18 @@ class Expansion:
         found = self._expand(chain, chain.assuming(need.owner, None, context))
         self._package = None
         return [fact for fact in found if isinstance(fact, ExportedFact)]
+
+
+def _is_unused_vendored_code(call_site: CallSite, evaluator: Evaluator) -> bool:
+    """Whether only vendored code leads to a call. A client may have hundreds of operations, of which few are used."""
+    call_sites = [call_site]
+    for each in call_sites:
+        if not evaluator.project.is_vendored(each.site.file):
+            return False
+        for scope in each.point.scope.outwards():
+            callers = evaluator.callers.of(scope) if scope.is_function and scope.name else ()
+            call_sites += [one.call_site for one in callers if one.call_site and one.call_site not in call_sites]
+    return True
 
 
 def _is_ruled_out(call_site: CallSite, context: CallContext) -> bool:

@@ -13,6 +13,8 @@ from contractgraph.support.words import words
 _SAMPLE_WORDS = ("example", "sample", "template", "dist", "tpl", "defaults", "default")
 _COLON_FORM = re.compile(r"(?m)^(\w+): +")
 """Compose also takes `KEY: value`."""
+_CONTINUATION = re.compile(r"[ \t]+\\$")
+"""Lines that were taken from a shell command end in a backslash, which is no part of the value."""
 
 
 def read_dotenv(file: ConfigFile, layer: Layer, profile: str = "", outer: Lookup | None = None) -> list[Setting]:
@@ -29,7 +31,9 @@ def read_dotenv(file: ConfigFile, layer: Layer, profile: str = "", outer: Lookup
             if re.match(r"[^=]*=\s*'", written):
                 value = Text.of(binding.value)
             else:
-                value = interpolate(binding.value, lambda name: (outer and outer(name)) or known.get(name))
+                is_quoted = re.match(r'[^=]*=\s*"', written)
+                text = binding.value if is_quoted else _CONTINUATION.sub("", binding.value)
+                value = interpolate(text, lambda name: (outer and outer(name)) or known.get(name))
             known[binding.key] = value
             settings.append(Setting(site=file.site(line), key=binding.key, value=value, layer=layer, profile=profile))
     return settings

@@ -326,6 +326,8 @@ _ARN = re.compile(rf"(arn:aws[\w-]*:(?:sns|sqs):[\w{_MARKS}-]*:)[^:]*:(.+)")
 _PLAIN = re.compile(rf"[\w.:*#>/{{}}${_MARKS}-]*")
 _RANDOM = re.compile(r"[\da-fA-F]{16}|[\da-fA-F]{8}-[\da-fA-F]{4}-|\d{7}|[A-Z]{20}|[^\W_]{48}")
 _HOOK_WORD = re.compile(r"hook|discord|telegram|ntfy|ping", re.IGNORECASE)
+_API_ROOT = re.compile(r"(?:(?:api|v\d{1,2})(?:/|$))*")
+"""A path such as `api/v2/` is no credential, even under a key such as `API_URL_PRIVATE`."""
 
 
 def safe_value(key: str, value: Text) -> Text | None:
@@ -377,7 +379,8 @@ def _keep_url(key: str, url: str) -> str | None:
     if database := re.search(r";database(?:name)?=([\w-]+)", rest, re.IGNORECASE):
         slash, path = "/", database[1]
     # In a webhook's URL, the path is the credential.
-    if path and "." in hosts and (is_secret_key(key) or any(map(_HOOK_WORD.match, words(f"{key} {hosts} {path}")))):
+    may_be_secret = is_secret_key(key) or any(map(_HOOK_WORD.match, words(f"{key} {hosts} {path}")))
+    if may_be_secret and "." in hosts and not _API_ROOT.fullmatch(path):
         path = _HIDDEN
     return scheme + hosts + slash + _keep_path(path)
 

@@ -36,6 +36,10 @@ CASES = {
     "compose link": {"compose.yaml": compose("environment: {API: 'http://b'}, links: ['stock:b']")},
     "published port": {"compose.yaml": compose("environment: {API: 'http://localhost:81'}", "ports: ['81:80']")},
     "env file with colons": {"compose.yaml": compose("env_file: shared"), "shared": "API: http://stock"},
+    "env file with continued lines": {
+        "compose.yaml": compose("env_file: shared"),
+        "shared": "API=http://stock \\\nA=1",
+    },
     "sample of an env file": {"compose.yaml": compose("env_file: web.env"), "web.env.example": "API=http://stock"},
     "deployment over image": {
         "compose.yaml": compose("environment: {API: 'http://stock'}"),

@@ -48,6 +48,14 @@ SYSTEMS = {
     "mix": {"a/mix.exs": "[\n{:lib, in_umbrella: true}]", "lib/mix.exs": "app: :lib"},
     "pub": {"a/pubspec.yaml": "dependencies:\n  x: {path: ../lib}", "lib/pubspec.yaml": "name: x"},
     "sbt": {"build.sbt": 'lazy val x = project.in(file("lib"))\nlazy val a = project.dependsOn(x)'},
+    "sbt factories": {
+        "build.sbt": """def server(name: String): Project = part(name)
+  .dependsOn(sharedCode)
+def part(name: String) = Project(name, file(name))
+lazy val sharedCode = part("lib")
+lazy val frontDesk = server("a").settings(mappings += file("lib/logging.xml"))
+"""
+    },
 }
 
 

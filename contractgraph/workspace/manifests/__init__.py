@@ -9,7 +9,7 @@ from functools import partial
 from contractgraph.support.limits import in_time
 from contractgraph.support.paths import basename, parent
 from contractgraph.support.plugin_errors import attempt
-from contractgraph.workspace.manifests import dotnet, gradle, maven, npm, others, python
+from contractgraph.workspace.manifests import dotnet, gradle, maven, npm, others, python, sbt
 from contractgraph.workspace.manifests.base import Manifest, ManifestFiles
 from contractgraph.workspace.tree import Tree
 
@@ -29,7 +29,7 @@ _READERS: tuple[tuple[str, str, _Reader], ...] = (
     (r"pom\.xml", "maven", maven.read),
     (r"build\.gradle(?:\.kts)?", "maven", gradle.read_build),
     (r"settings\.gradle(?:\.kts)?", "maven", gradle.read_settings),
-    (r"build\.sbt", "maven", others.read_sbt),
+    (r"build\.sbt", "maven", sbt.read),
     (r".+\.(?:cs|fs|vb)proj", "nuget", dotnet.read),
     (r"Cargo\.toml", "cargo", others.read_cargo),
     (r"composer\.json", "composer", others.read_composer),

@@ -15,7 +15,6 @@ from contractgraph.workspace.manifests.base import (
     table,
     toml,
     without_hash_comments,
-    without_slash_comments,
     yaml,
 )
 
@@ -24,8 +23,6 @@ _GEM_NAME = re.compile(r"""\.name\s*=\s*["']([\w.-]+)["']""")
 _GEM_BLOCK = re.compile(r"\bdo\b|^\s*(?:if|unless|case)\b")
 _PATH_OPTION = re.compile(r"""\bpath(?::|\s*=>|\s|\()\s*["']([^"']+)["']""")
 _MIX_DEPENDENCY = re.compile(r"""\{\s*:(\w+)\s*,\s*((?:"[~><=\d ]|(?:path|git|github|in_umbrella):)[^{}]*)\}""")
-_SBT_DEPENDENCY = re.compile(r'"([\w.-]+)"\s*%{1,3}\s*"([\w.-]+)"(.*)')
-_SBT_PROJECT = re.compile(r"^(?:lazy )?val\s+`?([\w-]+)`?[^=\n]*=\s*\(?\s*[pP]roject\b", re.MULTILINE)
 
 
 def _published(repo: ManifestFiles, path: str, ecosystem: str, name: object) -> tuple[Package, ...]:
@@ -136,30 +133,6 @@ def read_pubspec(repo: ManifestFiles, path: str) -> Iterator[Manifest]:
 def read_sfdx(repo: ManifestFiles, path: str) -> Iterator[Manifest]:
     name = repo.parse(path, json).get("name")
     yield Manifest(parent(path), "sfdx", _published(repo, path, "sfdx", name), runnable=True)
-
-
-def read_sbt(repo: ManifestFiles, path: str) -> Iterator[Manifest]:
-    text, top = without_slash_comments(repo.tree.text(path)), parent(path)
-    group = _first(r'\borganization\s*:=\s*"([^"]+)"', text)
-    starts = list(_SBT_PROJECT.finditer(text))
-    ends = [*(found.start() for found in starts), len(text)]
-    spans = {found[1]: (found.start(), end) for found, end in zip(starts, ends[1:], strict=True)}
-    folders = {
-        name: resolve(top, _first(r'\bfile\("([^"]+)"\)', text[start:end]) or name) or top
-        for name, (start, end) in spans.items()
-    }
-    for project, (start, end) in {"": (0, ends[0]), **spans}.items():
-        dependencies = [
-            Package("maven", f"{row[1]}:{row[2]}", site_at(path, text, row.start()), None, "test" in row[3].lower())
-            for row in _SBT_DEPENDENCY.finditer(text, start, end)
-        ]
-        for call in re.compile(r"\bdependsOn\(([^)]*)").finditer(text, start, end):
-            site, names = site_at(path, text, call.start()), re.findall(r"[\w-]+", call[1])
-            dependencies += (Package("maven", f"{group}:{one}", site, folders[one]) for one in names if one in folders)
-        name = _first(r'\bname\s*:=\s*"([^"]+)"', text[start:end]) or project
-        published = (Package("maven", f"{group}:{name}", site_at(path, text, start)),) if name else ()
-        folder = folders.get(project, top)
-        yield Manifest(folder, "maven", published, tuple(dependencies), aggregator=folder == top and bool(spans))
 
 
 def read_cargo(repo: ManifestFiles, path: str) -> Iterator[Manifest]:

@@ -1,0 +1,34 @@
+"""A URL that an earlier response gives is reported, and never linked."""
+
+import pytest
+
+import contractgraph as cg
+from tests.kit import write
+
+SERVER = 'import express from "express";\nexpress().get("/zones", (request, response) => response.json([]));'
+FROM_A_RESPONSE = "the value is read from an earlier response"
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        (
+            'import "theseus";\nexport const list = (root) => root.follow("zones").get();',
+            "the URL is read from the link 'zones' of an earlier response",
+        ),
+        (
+            'import "theseus";\nexport const drop = (zone) => zone.perform("delete");',
+            "the URL is read from the action 'delete' of an earlier response",
+        ),
+        ('const root = await fetch("http://hall/");\nfetch((await root.json()).links.zones);', FROM_A_RESPONSE),
+        ('import axios from "axios";\naxios.get((await axios.get("http://hall/")).data.next);', FROM_A_RESPONSE),
+    ],
+)
+def test_a_link_is_an_unresolved_call(tmp_path, code, reason):
+    write(
+        tmp_path, {"hall/package.json": "{}", "hall/index.js": SERVER, "desk/package.json": "{}", "desk/index.js": code}
+    )
+    system = cg.scan(tmp_path)
+    [call] = [one for one in system.contracts if one.unresolved]
+    assert (call.site.line, call.unresolved) == (2, reason)
+    assert call.id not in {link.consumer for link in system.links}

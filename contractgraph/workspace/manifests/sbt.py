@@ -44,7 +44,7 @@ def read(repo: ManifestFiles, path: str) -> Iterator[Manifest]:
         folders[found[1]] = resolve(top, place) or top
 
     for project, span in {"": _Span(0, min(starts, default=len(text))), **spans}.items():
-        dependencies = []
+        dependencies: list[Package] = []
         for part in _with_factories(span, factories, text):
             dependencies += _dependencies(path, text, part, group, folders)
         name = _first(r'\bname\s*:=\s*"([^"]+)"', text[span.start : span.end]) or project

@@ -159,7 +159,20 @@ class WrittenPaths:
             return PathUse.SENT
         if outline_of(use.parts).startswith("http://"):
             return PathUse.PASSED
+        if self._is_built_for_a_record(use):
+            return PathUse.PARTIAL
         return PathUse.PASSED if use.call and (not use.key or names_path(use.key)) else PathUse.HELD
+
+    def _is_built_for_a_record(self, use: WrittenUse) -> bool:
+        """In `Entry(zoneUri(id, "/streets"))` a URL becomes data, as a link in a response does. Nothing requests it."""
+        if use.call is None or not names_path(use.call.name):
+            return False
+        takers = [end.call.name if end.call else "" for end in self.skim.uses(use.call.span, use.parts)]
+        for taker in takers:
+            is_constructor = taker.rpartition(".")[2][:1].isupper()
+            if not is_constructor or is_sending(taker) or method_in(taker):
+                return False
+        return bool(takers)
 
     def _is_route(self, use: WrittenUse, method: str) -> bool:
         """A route has no value put into its path, and comes with a handler."""

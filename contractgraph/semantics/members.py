@@ -158,7 +158,7 @@ class Members:
         entries: dict[str, Lazy] = {}
         for key, value in record.entries:
             if key is None:
-                for spread, _ in non_null_options(value.get()):
+                for spread, _ in non_null_options(self.evaluator.namespaces.whole(value.get())):
                     if isinstance(spread, RecordValue) and spread not in seen:
                         seen.add(spread)
                         entries.update(self.entries(spread, seen))

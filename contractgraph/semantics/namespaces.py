@@ -7,9 +7,19 @@ from typing import TYPE_CHECKING, cast
 
 from contractgraph.languages import ir
 from contractgraph.languages.language import Layout
-from contractgraph.semantics.frames import Frame
+from contractgraph.semantics.frames import Frame, Ready
 from contractgraph.semantics.scopes import Point, SourceFile
-from contractgraph.semantics.values import NULL, AbstractValue, Api, ClassValue, Closure, Instance, Namespace, is_vague
+from contractgraph.semantics.values import (
+    NULL,
+    AbstractValue,
+    Api,
+    ClassValue,
+    Closure,
+    Instance,
+    Namespace,
+    RecordValue,
+    is_vague,
+)
 
 if TYPE_CHECKING:
     from contractgraph.semantics.evaluator import Evaluator
@@ -50,6 +60,23 @@ class Namespaces:
     def whole(self, value: AbstractValue) -> AbstractValue:
         """A module that is used as a value is its default export."""
         return (self.declared(value, DEFAULT) or value) if isinstance(value, Namespace) else value
+
+    def as_record(self, value: AbstractValue) -> AbstractValue:
+        """A module whose members are listed is a record of its exports."""
+        value = self.whole(value)
+        if not isinstance(value, Namespace):
+            return value
+        names = [name for path in value.paths for name in self._exported_names(path)]
+        entries = tuple((name, Ready(self.declared(value, name) or NULL)) for name in names)
+        return RecordValue(entries) if entries else value
+
+    def _exported_names(self, path: str) -> list[str]:
+        """Only an outline marks `export const a` as an export, and only the code has what a branch exports."""
+        project, mark = self.evaluator.project, ir.exported("").name
+        file, outline = project.file(path), project.outline(path)
+        names = list(file.top.definitions) if file else []
+        names += [one.target.name for one in (outline.body if outline else ()) if isinstance(one, ir.Assign)]
+        return [name.removeprefix(mark) for name in dict.fromkeys(names) if name.startswith(mark)]
 
     def declared(self, namespace: Namespace, name: str) -> AbstractValue | None:
         return self._search_once((namespace.paths, name), lambda: namespace.paths, namespace.origin)

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from attrs import evolve, frozen
 
+from contractgraph.dialects.http import joined_urls
 from contractgraph.dialects.http.path_callees import callee_of, client_base, is_in_block, is_of_a_store, method_of
 from contractgraph.dialects.http.short_paths import SIGNS, short_paths
 from contractgraph.languages.catalog import language_names
@@ -55,6 +56,7 @@ _SIGNS = tuple(
         r"""PathSegments?\(["']""",
         r"""\]\.join\(["']/""",
         *SIGNS,
+        *joined_urls.SIGNS,
         r"""http://(?<=["'`]http://)(?!www\.|schemas?\.|json-schema)""",
     )
 )
@@ -98,7 +100,9 @@ class PathTexts:
         for fact, call in found.values():
             yield from view.credited(fact, call) if call and fact.use.is_sent else (fact,)
         calls = [(call, fact.use) for fact, call in found.values() if call]
-        yield from short_paths(view, [call for call, _ in calls], [call for call, use in calls if use.is_sent])
+        short = list(short_paths(view, [call for call, _ in calls], [call for call, use in calls if use.is_sent]))
+        yield from short
+        yield from joined_urls.joined_urls(view, {call.site for call, _ in calls} | {fact.site for fact in short})
         for call in view.calls(*_VERBS):
             yield from _route_without_path(call)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from contractgraph.model.text import Text, join_paths
+from contractgraph.model.text import Hole, Text, join_paths
 from contractgraph.semantics.hooks import Kind, Method, Result, Row
 from contractgraph.semantics.view import Call, Piece, Value, together
 
@@ -13,6 +13,7 @@ _MAX_JOINED_LISTS = 16
 _PRINTF = re.compile(r"%(?:%|(?:\((?P<name>\w+)\)|(?P<number>\d+)\$|\[(?P<index>\d+)\])?[-+#0]*\d*(?:\.\d+)?[a-zA-Z])")
 _BRACES = re.compile(r"\{\{|\}\}|\{(\w*)((?:\.\w+)*)(?:[:!,][^{}]*)?\}")
 _ADDRESS = re.compile(r"^\S*(?:/\w|\?\w+=)\S*$")
+_URL_WITH_PATH = re.compile(r"https?://[^/]+(?P<path>/.*)")
 _TEXT: tuple[Kind, ...] = ("text", "unknown")
 _MAX_LISTS = 8
 _MISSING = Text.unknown("the format has no such argument")
@@ -161,12 +162,24 @@ def replace(value: Value, old: Value, new: Value) -> Value:
     def replaced(text: Text) -> Value:
         pieces: list[Piece] = [Text((), text.trail)]
         for part in text.parts:
-            pieces += (
-                [p for bit in part.split(pattern) for p in (new, bit)][1:] if isinstance(part, str) else [Text((part,))]
-            )
+            if isinstance(part, str):
+                pieces += [piece for bit in part.split(pattern) for piece in (new, bit)][1:]
+            else:
+                pieces.append(_with_path_replaced(part, pattern, new.literal))
         return value.joined(*pieces)
 
     return value.any_of(map(replaced, value.texts()))
+
+
+def _with_path_replaced(hole: Hole, old: str, new: str | None) -> Text:
+    """Replace a word in the path of a setting's default URL, as when one version of an API is derived from another.
+
+    The setting's own value would give the old path, so only the host is left open.
+    """
+    url = _URL_WITH_PATH.fullmatch(hole.default.literal or "") if hole.default else None
+    if url is None or new is None or old not in url["path"] or not any(map(str.isalnum, old)):
+        return Text((hole,))
+    return Text.unknown("a part of this setting is replaced", hole.name) + url["path"].replace(old, new)
 
 
 def replace_each(value: Value, pairs: Sequence[Value]) -> Value:

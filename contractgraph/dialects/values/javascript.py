@@ -21,7 +21,7 @@ from contractgraph.semantics.hooks import (
     Row,
     Sets,
 )
-from contractgraph.semantics.view import Call, Value, Variable
+from contractgraph.semantics.view import Call, Value, Variable, as_record
 
 _MAX_REDUCED = 12
 _END_SLASHES = re.compile(r"/(?P<start>\^\\/[+*]?)?\|?(?P<end>\\/[+*]?\$)?/g?")
@@ -126,15 +126,19 @@ def _injected_by_token(annotation: Call, variable: Variable, given: Value) -> Re
 
 
 def _keys(call: Call) -> Result:
-    return call.nothing.list_of(call.argument(0).entries()) if call.argument(0).is_record else None
+    holder = as_record(call.argument(0))
+    return call.nothing.list_of(holder.entries()) if holder.is_record else None
 
 
 def _values(call: Call) -> Result:
-    return call.nothing.list_of(call.argument(0).entries().values()) if call.argument(0).is_record else None
+    holder = as_record(call.argument(0))
+    if holder.is_record:
+        return call.nothing.list_of(holder.entries().values())
+    return holder if holder.is_list else None
 
 
 def _entries(call: Call) -> Result:
-    holder = call.argument(0)
+    holder = as_record(call.argument(0))
     return holder.list_of(map(holder.list_of, holder.entries().items())) if holder.is_record else None
 
 

@@ -23,7 +23,7 @@ from contractgraph.semantics.view.declarations import Class, Function, Variable,
 from contractgraph.semantics.view.holders import assigned_in, for_creators, injected_into, is_class
 from contractgraph.semantics.view.strings import StringInCode
 from contractgraph.semantics.view.text_flow import HOLE, TextUse, text_uses
-from contractgraph.semantics.view.value import Piece, Value, raw_of, together, value_in
+from contractgraph.semantics.view.value import Piece, Value, as_record, raw_of, together, value_in
 from contractgraph.semantics.view.written import calls_around, entry_site, row_site
 
 __all__ = [
@@ -46,6 +46,7 @@ __all__ = [
     "Variable",
     "argument_names",
     "arguments_named",
+    "as_record",
     "assigned_in",
     "call_at",
     "callers_assumed",

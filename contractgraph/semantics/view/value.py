@@ -436,3 +436,9 @@ def _nearby(value: Value, name: str) -> list[view.Code]:
     own = [value.code, *([view.Code(made.site.file, value.frame.context)] if made else [])]
     local = made is not None and made.function is not None and made.function.name != ir.CONSTRUCTOR
     return list(dict.fromkeys(own + ([] if local else value.code.mentioning(name)[:_MAX_FILES])))
+
+
+def as_record(value: Value) -> Value:
+    """Return the record of a module's exports. Any other value stays as it is."""
+    listed = value.frame.context.evaluator.namespaces.as_record(value.raw)
+    return Value(listed, value.point, value.frame, value.when)

@@ -86,7 +86,7 @@ class UnknownClients:
             if len(part) == len(group) or file in fitting:
                 continue
             own = self._as_client(part)
-            if own or len({one.contract.key for one in part}) >= _SEVERAL:
+            if own or len({one.contract.key for one in part}) >= _SEVERAL or all(map(_brings_its_base, part)):
                 found = [call for call in found if call.site.file != file] + own
         return found
 
@@ -225,6 +225,12 @@ class UnknownClients:
 
 def _is_more_than_a_word(one: PossibleCall) -> bool:
     return "/" in one.text.url.render() or one.text.method in ("POST", "PATCH")
+
+
+def _brings_its_base(one: PossibleCall) -> bool:
+    """Whether the callee is given a whole URL whose base isn't known. Where its other calls go then says nothing."""
+    start = one.text.url.parts[0] if one.text.url.parts else ""
+    return not isinstance(start, str) and not start.is_setting
 
 
 def _has_own_base(one: PossibleCall) -> bool:

@@ -30,11 +30,19 @@ def assemble_projects(layout: SourceTree, drafts: Drafts, images: Sequence[Image
             if brick in claimed[folder] and claims[brick] == 1:
                 draft.also_owns.add(brick.folder)
             elif claims[brick] != 1:
-                drafts.setdefault(brick.root, ModuleDraft())
-                draft.includes.add(brick.root)
+                draft.includes.add(_library_of(brick, folder, drafts))
     owned = {brick.folder for brick, count in claims.items() if count == 1}
     for folder in projects:
         _share_workspace(layout, drafts, folder, owned)
+
+
+def _library_of(brick: Brick, project: str, drafts: Drafts) -> str:
+    """Return the module of a shared package: the project beside this one that holds it, or else a new one."""
+    neighbour = enclosing(drafts, brick.root)
+    if brick.root not in drafts and neighbour is not None and not holds(neighbour, project):
+        return neighbour
+    drafts.setdefault(brick.root, ModuleDraft())
+    return brick.root
 
 
 def _share_workspace(layout: SourceTree, drafts: Drafts, project: str, owned: set[str]) -> None:

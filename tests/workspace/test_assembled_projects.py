@@ -72,3 +72,16 @@ def test_a_commit_linter_s_rule_makes_no_service_of_the_repository(tmp_path):
         files |= {f"src/{name}/requirements.txt": "flask", f"src/{name}/main.py": "print()"}
     graph = cg.scan(write(tmp_path, files))
     assert [service.id for service in graph.services if service.kind == "service"] == ["shop", "stock"]
+
+
+def test_a_package_that_is_taken_from_a_neighbouring_project_leaves_that_one_library(tmp_path):
+    files = {
+        "kit/pyproject.toml": '[tool.poetry]\nname = "kit"\npackages = [{include = "common", from = "src"}]',
+        "kit/src/common/__init__.py": "def now(): ...",
+    }
+    for name in ("shop", "stock"):
+        packages = '[{include = "common", from = "../kit/src"}]'
+        files[f"{name}/pyproject.toml"] = f'[tool.poetry]\nname = "{name}"\npackages = {packages}'
+        files[f"{name}/main.py"] = "from common import now"
+    graph = cg.scan(write(tmp_path, files))
+    assert {one.id: one.kind for one in graph.services} == {"kit": "library", "shop": "service", "stock": "service"}

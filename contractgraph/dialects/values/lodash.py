@@ -41,6 +41,17 @@ def _at_path(call: Call) -> Result:
     return _or_default(found, call.argument(2)) if keys else None
 
 
+def _set_at_path(call: Call) -> Result:
+    """Evaluate `set(holder, "a.b", value)`, which returns the holder."""
+    holder, path = call.argument(0), call.argument(1).literal
+    return _with_entry(holder, path, call.argument(2)) if path and holder.is_record else None
+
+
+def _with_entry(holder: Value, path: str, value: Value) -> Value:
+    key, _, rest = path.partition(".")
+    return holder.record_of(holder, {key: _with_entry(holder.member(key), rest, value) if rest else value})
+
+
 def _trimmed(call: Call) -> Result:
     name = call.callee.paths[0]
     return trim(call.argument(0), call.argument(1).literal, left="End" not in name, right="Start" not in name)
@@ -60,4 +71,5 @@ ROWS: tuple[Row, ...] = (
     Returns(_functions("omit"), _omitted),
     Returns(_functions("pick"), _picked),
     Returns(_functions("get"), _at_path),
+    Returns(_functions("set"), _set_at_path),
 )

@@ -98,6 +98,8 @@ ROW = '{ method: "GET", path: "/zones", handler: () => [] }'
         (f"if (on) {{ exports.zones = {ROW}; }}", '[...Object.values(require("./routes"))]'),
         (f"module.exports = [{ROW}];", 'Object.values(require("./routes"))'),
         (f"module.exports = {{ zones: {ROW} }};", 'Object.values({ ...require("./routes") })'),
+        (f"exports.zones = {ROW};", 'Object.values(routes).map((row) => _.set(row, "options.auth", false))'),
+        (f"module.exports = [{ROW.replace('zones', 'old')}];", '_.set(require("./routes")[0], "path", "/zones")'),
         (f"export const zones = {ROW}; const draft = {ROW.replace('zones', 'draft')};", "Object.values(routes)"),
     ],
 )

@@ -29,6 +29,7 @@ from contractgraph.services.non_services import (
     program_facts,
     set_aside,
     shows_program,
+    unowned_requests,
     without_test_containers,
 )
 from contractgraph.services.platform import Platform
@@ -62,6 +63,7 @@ class _Directory:
         in_code = (fact for extract in extracts for fact in extract.facts if _makes_service(fact, extract))
         drafts.drop_incidental({drafts.holder((fact.caller or fact.site).file) for fact in in_code})
         self.notices = set_aside(drafts, program_facts(drafts, facts), {name.strip("/") for name in config.services})
+        self.notices += unowned_requests(drafts, facts)
         self._settings = Settings(drafts, claims)
         gateways = GatewayOwners(drafts, self._settings, claims)
         self._holding = gateways.holding

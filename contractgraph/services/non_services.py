@@ -111,6 +111,20 @@ def set_aside(drafts: ServiceDrafts, own_facts: OwnFacts, kept: Container[str]) 
     return sorted(Notice("left_out", f"{_path(draft)} {advice}") for draft in stand_ins if own_facts[draft])
 
 
+def unowned_requests(drafts: ServiceDrafts, facts: Sequence[Fact]) -> list[Notice]:
+    """Name the requests in source that belongs to no service or library. Nothing else shows them."""
+    sites = set()
+    for fact in facts:
+        if isinstance(fact, PathText) and fact.use.is_sent and fact.caller is None:
+            file = fact.site.file
+            if drafts.holder(file) is None and not drafts.is_left_out(file) and not is_supporting(file):
+                sites.add(fact.site)
+    if not sites:
+        return []
+    advice = "so its requests are not linked. A manifest or a Dockerfile in its folder would give it an owner"
+    return [Notice("unowned_requests", f"{min(sites).file} belongs to no service, {advice}", tuple(sorted(sites)))]
+
+
 def mark_client_libraries(drafts: ServiceDrafts) -> None:
     """Make libraries of the SDKs that a product publishes, before one is mistaken for the image of that name."""
     counts = Counter(draft.repository.path for draft in drafts.all if draft.has_code)

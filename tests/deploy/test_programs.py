@@ -200,3 +200,14 @@ def test_django_projects_that_share_a_manifest_are_services_of_their_own(world):
     for name in ("desk", "mailer"):
         write(world, {f"code/apps/{name}/manage.py": "import django", f"code/apps/{name}/views.py": ""})
     assert services(world) == ["code/apps/desk", "code/apps/mailer"]
+
+
+@pytest.mark.parametrize(("folder", "is_named"), [("common", True), ("scripts", False), ("desk", False)])
+def test_requests_in_source_that_nothing_owns_are_named(world, folder, is_named):
+    files = {f"{folder}/client.py": 'from townhall import gateway\ngateway.get("/v1/zones/open")'}
+    for name in ("desk", "zones"):
+        files |= {f"{name}/requirements.txt": "flask", f"{name}/main.py": "print()"}
+    write(world, files)
+    notices = world.scan().diagnostics.notices
+    expected = [("unowned_requests", ["common/client.py:2"])] if is_named else []
+    assert [(notice.kind, list(map(str, notice.sites))) for notice in notices] == expected

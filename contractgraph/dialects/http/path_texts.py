@@ -201,7 +201,8 @@ def _route_without_path(call: Call) -> Iterator[PathText]:
 
 def _kind(use: TextUse, method: str) -> PathUse:
     call = use.call
-    if method and _is_row_of_routes(use):
+    lists_methods = use.record is not None and use.record.entry("methods") is not None
+    if (method or lists_methods) and _is_row_of_routes(use):
         return PathUse.DECLARED
     if call is None:
         return PathUse.SENT if method and names_path(use.name) else PathUse.HELD

@@ -218,3 +218,13 @@ def test_a_request_with_a_base_of_another_name_goes_where_its_siblings_go(world)
         export const gate = (job, id) => options("GET", `${job.serverUri}/v4/gates/${id}`);"""
     write(world, "hall", {"main.js": source})
     assert "depot GET /v4/gates/{} unique_path" in world.outcomes()
+
+
+def test_a_record_with_a_handler_and_a_list_of_methods_is_no_call(world):
+    paths = ("bins/{id}/items", "vans/{id}/stops", "gates/{id}/keys")
+    world.serves("depot", *(f"GET /{path}" for path in paths))
+    source = 'import { app } from "@azure/functions";'
+    for path in paths:
+        source += f'\napp.http("It", {{\n  handler: show,\n  methods: ["GET"],\n  route: "{path}"\n}});'
+    write(world, "depot", {"main.ts": source})
+    assert world.keys("consumer") == []

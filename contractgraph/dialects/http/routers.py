@@ -32,6 +32,11 @@ from contractgraph.semantics.view import (
 F = TypeVar("F", bound=Fact)
 
 
+def visible_methods(owner: Class) -> dict[str, Function]:
+    """Return a class's methods by name, with the inherited ones that it doesn't override."""
+    return {method.name: method for method in reversed(owner.methods(inherited=True))}
+
+
 def methods_of(value: Value, default: tuple[str, ...] = (ANY_METHOD,)) -> tuple[str, ...]:
     """The methods that a value lists. Any, if they can't be read."""
     if not value:

@@ -133,3 +133,9 @@ def is_test_suite(dependencies: Iterable[Package]) -> bool:
     """A JVM project whose main code is written against a runner of acceptance tests."""
     runners = ("io.cucumber:cucumber-java", "org.testng:testng", "net.serenity-bdd:", "com.intuit.karate:")
     return any(row.name.startswith(runners) and not row.development for row in dependencies)
+
+
+def first_group(pattern: str | re.Pattern[str], text: str) -> str:
+    """Return the first group of a pattern's first match, or an empty string."""
+    found = re.search(pattern, text)
+    return found[1] if found else ""

@@ -10,6 +10,7 @@ from contractgraph.workspace.manifests.base import (
     Manifest,
     ManifestFiles,
     Table,
+    first_group,
     json,
     string,
     table,
@@ -31,11 +32,6 @@ def _published(repo: ManifestFiles, path: str, ecosystem: str, name: object) -> 
 
 def _has(repo: ManifestFiles, path: str, *names: str) -> bool:
     return any(join(parent(path), name) in repo.tree for name in names)
-
-
-def _first(pattern: str | re.Pattern[str], text: str) -> str:
-    found = re.search(pattern, text)
-    return found[1] if found else ""
 
 
 def _local(path: str, place: str) -> str | None:
@@ -78,14 +74,14 @@ def read_ruby(repo: ManifestFiles, path: str) -> Iterator[Manifest]:
             around = " ".join(blocks[-5:])
             groups = set(re.findall(r"\w+", " ".join(re.findall(r"\bgroups?\b(.*)", f"{around} {line}"))))
             development = bool(found[1] or groups & {"test", "development"}) and "production" not in groups
-            holder = _first(_PATH_OPTION, around)
-            place = _first(_PATH_OPTION, line) or (holder and f"{holder}/{found[2]}")
+            holder = first_group(_PATH_OPTION, around)
+            place = first_group(_PATH_OPTION, line) or (holder and f"{holder}/{found[2]}")
             dependencies.append(Package("gem", found[2], Site(path, number), _local(path, place), development))
         elif _GEM_BLOCK.search(line):
             blocks.append(line)
         elif line.strip() == "end":
             blocks = blocks[:-1]
-    published = _published(repo, path, "gem", _first(_GEM_NAME, text))
+    published = _published(repo, path, "gem", first_group(_GEM_NAME, text))
     runnable = _has(repo, path, "config.ru")
     yield Manifest(parent(path), "gem", published, tuple(dependencies), runnable, auxiliary=not (published or runnable))
 
@@ -97,12 +93,12 @@ def read_mix(repo: ManifestFiles, path: str) -> Iterator[Manifest]:
             "hex",
             found[1],
             site_at(path, text, found.start()),
-            _local(path, f"../{found[1]}" if "in_umbrella" in found[2] else _first(_PATH_OPTION, found[2])),
+            _local(path, f"../{found[1]}" if "in_umbrella" in found[2] else first_group(_PATH_OPTION, found[2])),
             "only:" in found[2] and ":prod" not in found[2],
         )
         for found in _MIX_DEPENDENCY.finditer(text)
     )
-    published = _published(repo, path, "hex", _first(r"\bapp:\s*:(\w+)", text))
+    published = _published(repo, path, "hex", first_group(r"\bapp:\s*:(\w+)", text))
     yield Manifest(parent(path), "hex", published, dependencies, "mod:" in text, aggregator="apps_path:" in text)
 
 

@@ -13,7 +13,7 @@ from attrs import frozen
 from contractgraph.model.modules import Package
 from contractgraph.model.sites import site_at
 from contractgraph.support.paths import parent, resolve, under
-from contractgraph.workspace.manifests.base import Manifest, ManifestFiles, without_slash_comments
+from contractgraph.workspace.manifests.base import Manifest, ManifestFiles, first_group, without_slash_comments
 
 _DEPENDENCY = re.compile(r'"([\w.-]+)"\s*%{1,3}\s*"([\w.-]+)"(.*)')
 _DEPENDS_ON = re.compile(r"\bdependsOn\(([^)]*)")
@@ -30,7 +30,7 @@ class _Span:
 
 def read(repo: ManifestFiles, path: str) -> Iterator[Manifest]:
     text, top = without_slash_comments(repo.tree.text(path)), parent(path)
-    group = _first(r'\borganization\s*:=\s*"([^"]+)"', text)
+    group = first_group(r'\borganization\s*:=\s*"([^"]+)"', text)
     factories = _factories(text)
     values = [found for found in _VALUE.finditer(text) if found[2] in ("project", "Project", *factories)]
     starts = [*(found.start() for found in values), *(span.start for span in factories.values())]
@@ -40,22 +40,17 @@ def read(repo: ManifestFiles, path: str) -> Iterator[Manifest]:
     for found in values:
         span = spans[found[1]]
         given = _folder_among(found[3] or "", top, repo) if found[2] in factories else ""
-        place = given or _first(r'\bfile\("([^"]+)"\)', text[span.start : span.end]) or found[1]
+        place = given or first_group(r'\bfile\("([^"]+)"\)', text[span.start : span.end]) or found[1]
         folders[found[1]] = resolve(top, place) or top
 
     for project, span in {"": _Span(0, min(starts, default=len(text))), **spans}.items():
         dependencies: list[Package] = []
         for part in _with_factories(span, factories, text):
             dependencies += _dependencies(path, text, part, group, folders)
-        name = _first(r'\bname\s*:=\s*"([^"]+)"', text[span.start : span.end]) or project
+        name = first_group(r'\bname\s*:=\s*"([^"]+)"', text[span.start : span.end]) or project
         published = (Package("maven", f"{group}:{name}", site_at(path, text, span.start)),) if name else ()
         folder = folders.get(project, top)
         yield Manifest(folder, "maven", published, tuple(dependencies), aggregator=folder == top and bool(spans))
-
-
-def _first(pattern: str, text: str) -> str:
-    found = re.search(pattern, text)
-    return found[1] if found else ""
 
 
 def _span_from(start: int, starts: Sequence[int], text: str) -> _Span:

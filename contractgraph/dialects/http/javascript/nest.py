@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from contractgraph.dialects.http.clients import method_named
-from contractgraph.dialects.http.routers import methods_of, paths_of
+from contractgraph.dialects.http.routers import methods_of, paths_of, visible_methods
 from contractgraph.dialects.rows import http_server
 from contractgraph.model.facts.http import ANY_METHOD, Route
 from contractgraph.model.text import EMPTY, Text, join_paths
@@ -40,7 +40,7 @@ def _routes(controller: Class, given: Value) -> Iterator[Route]:
     prefix, versioning = _setup(code, "setGlobalPrefix"), _setup(code, "enableVersioning")
     roots = paths_of(given.member("path") if given.is_record else given)
     modules = list(_module_paths(controller)) or [EMPTY]
-    for function in {f.name: f for f in controller.methods(inherited=True)[::-1]}.values():
+    for function in visible_methods(controller).values():
         own = next((d.argument(0) for d in function.decorators(*_nest("Version"))), given.member("version"))
         for handler in _applied(function, *_HANDLERS):
             site = handler.site if handler.decorated else function.site

@@ -8,7 +8,7 @@ class Shelves(HouseBlueprint):
 import re
 from collections.abc import Iterator
 
-from contractgraph.dialects.http.routers import methods_of
+from contractgraph.dialects.http.routers import methods_of, visible_methods
 from contractgraph.dialects.rows import http_server
 from contractgraph.model.facts.base import Fact
 from contractgraph.model.facts.http import ANY_METHOD, Mount, Route
@@ -29,8 +29,7 @@ def _read(view: CodeView) -> Iterator[Fact]:
         if registrar is None:
             continue
         router = str(owner.site)
-        visible = {method.name: method for method in reversed(owner.methods(inherited=True))}
-        for method in visible.values():
+        for method in visible_methods(owner).values():
             if method.name != registrar.name and not method.name.startswith("_"):
                 yield from _routes(method, router)
         for creation in owner.creations():

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from contractgraph.dialects.http.python.django.urls import allowed
 from contractgraph.dialects.http.python.views import defined_names, path_templates
-from contractgraph.dialects.http.routers import methods_of
+from contractgraph.dialects.http.routers import methods_of, visible_methods
 from contractgraph.dialects.rows import Calls, http_server
 from contractgraph.model.facts.base import Fact
 from contractgraph.model.facts.http import Route, UnreadRoutes
@@ -84,7 +84,7 @@ def _standard_actions(viewset: Class, bases: list[str]) -> Iterator[tuple[str, T
 
 
 def _extra_actions(viewset: Class) -> Iterator[tuple[str, Text, Function | None]]:
-    methods = {method.name: method for method in reversed(viewset.methods(inherited=True))}
+    methods = visible_methods(viewset)
     decorators = [(method, decorator) for method in methods.values() for decorator in method.decorators()]
     for function, action in decorators:
         if action.name not in ("action", "detail_route", "list_route"):
